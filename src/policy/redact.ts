@@ -1,0 +1,123 @@
+import { isRecord } from '../schema/json-schema.ts';
+
+export const MASK = '[redacted]';
+
+const MAX_TEXT = 2000;
+const MAX_MEMBERS = 100;
+const MAX_DEPTH = 10;
+
+const SECRET_WORDS =
+  'pass(?:word|wd|phrase|code)|secret|token|credential|authoriz|authentic|cookie|session|' +
+  'signature|assertion|verifier|bearer|(?:api|access|private|app|client|license)[-_ ]?key';
+const SHORT_WORDS = 'key|auth|pass|pwd|pw|pin|otp|jwt|sig|sid|code|ticket|cvv|dsn';
+const SECRET_NAME = new RegExp(`${SECRET_WORDS}|(?:^|[^a-z])(?:${SHORT_WORDS})s?(?![a-z])`, 'i');
+
+/** Any other request header may be a credential under a name of the API's own. */
+const PLAIN_HEADER =
+  /^(accept(-.+)?|content-(type|length|language|encoding)|cache-control|pragma|user-agent|host|origin|range|prefer|te|if-.+|x-requested-with|x-request-id|.+-version)$/i;
+
+/** Credentials that can be told by their look, wherever they stand. */
+const SECRET_SHAPES = new RegExp(
+  [
+    /(?<=\b(?:Bearer|Basic) )(?=[a-z]*[A-Z\d._~+/=-][\w.~+/=-]{5})[\w.~+/=-]{8,}/,
+    /\beyJ[\w-]{8,}\.[\w-]+\.[\w-]*/,
+    /\b(?:gh[pousr]_|github_pat_|glpat-|npm_|xox[a-z]-|sk-|[rs]k_(?:live|test)_|AIza)[\w-]{16,}/,
+    /\bA[KS]IA[A-Z\d]{16}\b/,
+    /-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?(?:-----END [A-Z ]*-----|$)/,
+    /(?<=:\/\/)[^\s/?#"]+(?=@)/,
+    /(?<=hooks\.slack\.com\/services\/|\/api\/webhooks\/|api\.telegram\.org\/bot)[\w/:-]+/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'g',
+);
+
+/** The name in `name=value`, `"name": value`, `<name>value` or a multipart field. */
+const LABEL = /(?<![\w%.[\]-])([\w%.[\]-]{1,80})(\\?["']?(?:\s*[:=]\s*|>|\r?\n\r?\n))/g;
+const QUOTED = /\\"(?:[^\\]|\\[^"])*(?:\\"|$)|"(?:[^"\\]|\\.)*"?|'[^']*'?/y;
+const NESTED = /\[[^\]]*\]?|\{[^}]*\}?/y;
+
+export function isSecretName(name: string): boolean {
+  return SECRET_NAME.test(name.replaceAll(/(?<=[a-z])(?=[A-Z])/g, '_'));
+}
+
+export function isPlainHeader(name: string): boolean {
+  return PLAIN_HEADER.test(name);
+}
+
+/** Masks credentials in a URL, a body or a message, by their look and by their label. */
+export function redactText(text: string): string {
+  const shaped = text.replace(SECRET_SHAPES, MASK);
+  let result = '';
+  let kept = 0;
+  for (const { 0: label, 1: name = '', 2: separator = '', index } of shaped.matchAll(LABEL)) {
+    if (index < kept || !isSecretName(name)) continue;
+    const start = index + label.length;
+    // `auth.example.com:8443` is an address, and `</token>` closes a value.
+    const before = shaped[index - 1];
+    if (before === '/' && separator !== '=') continue;
+    if (separator === ':' && /^\d{1,5}(?![\w-])/.test(shaped.slice(start, start + 6))) continue;
+
+    const value = valueAt(shaped, start, separator);
+    if (!value) continue;
+    const quote = /^\\?["']/.exec(value)?.[0] ?? '';
+    result += shaped.slice(kept, start) + quote + MASK + quote;
+    kept = start + value.length;
+  }
+  return result + shaped.slice(kept);
+}
+
+function valueAt(text: string, start: number, separator: string): string | undefined {
+  for (const pattern of [QUOTED, NESTED, bareValue(separator)]) {
+    pattern.lastIndex = start;
+    const value = pattern.exec(text)?.[0];
+    if (value) return value;
+  }
+  return undefined;
+}
+
+/** How far a value with no quotes runs depends on the syntax that it is in. */
+function bareValue(separator: string): RegExp {
+  if (separator.endsWith('>')) return /[^<]+/y;
+  if (separator.includes('=')) return /[^&\r\n]+/y;
+  return separator.includes(':') && /["']/.test(separator) ? /[^,}\r\n]+/y : /[^\r\n]+/y;
+}
+
+/** A copy of a call's arguments that is safe to keep: masked, and cut to a bounded size. */
+export function redact(value: unknown, depth = 0): unknown {
+  if (typeof value === 'string') return redactLongText(value);
+  if (typeof value !== 'object' || value === null) return value;
+  if (depth === MAX_DEPTH) return '…';
+  if (Array.isArray(value)) {
+    const items = value.slice(0, MAX_MEMBERS).map((item) => redact(item, depth + 1));
+    return value.length > MAX_MEMBERS ? [...items, `… ${value.length} items`] : items;
+  }
+  const members = Object.entries(value).slice(0, MAX_MEMBERS);
+  // The `{name: "password", value: "…"}` form keeps the label in a value.
+  const labelled = 'name' in value && typeof value.name === 'string' && isSecretName(value.name);
+  return Object.fromEntries(
+    members.map(([name, member]) => {
+      if (isSecretName(name) || (labelled && name === 'value')) return [name, MASK];
+      return [name, /^headers?$/i.test(name) ? redactHeaders(member) : redact(member, depth + 1)];
+    }),
+  );
+}
+
+function redactHeaders(headers: unknown): unknown {
+  if (!isRecord(headers)) return MASK;
+  return Object.fromEntries(
+    Object.entries(headers)
+      .slice(0, MAX_MEMBERS)
+      .map(([name, value]) => [
+        // A whole header line is sometimes given as the name.
+        name.replace(/[:\s][^]*/, `: ${MASK}`),
+        isPlainHeader(name) ? redact(value, MAX_DEPTH) : MASK,
+      ]),
+  );
+}
+
+function redactLongText(text: string): string {
+  if (text.length <= MAX_TEXT) return redactText(text);
+  // Cut after masking, with a margin, so that a credential across the cut is still recognised.
+  return `${redactText(text.slice(0, 2 * MAX_TEXT)).slice(0, MAX_TEXT)}… (${text.length} characters)`;
+}

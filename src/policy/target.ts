@@ -1,0 +1,44 @@
+/** What a call wants to reach. `host` is normalised. */
+export type Target =
+  | { kind: 'http'; host: string; port: number; scheme: string; method: string; path: string }
+  /** A TCP connection that sends none of the caller's data. */
+  | { kind: 'probe'; host: string; port: number }
+  | { kind: 'send'; host: string; port: number };
+
+export function httpTarget(method: string, url: URL): Target {
+  const scheme = url.protocol.slice(0, -1);
+  return { kind: 'http', host: hostOf(url), port: portOf(url), scheme, method, path: url.pathname };
+}
+
+export function portOf(url: URL): number {
+  return Number(url.port || (url.protocol === 'https:' ? 443 : 80));
+}
+
+/** The URL parser has folded case, IDNA and IPv4 spellings; brackets and final dots remain. */
+export function hostOf({ hostname }: URL): string {
+  return hostname.startsWith('[') ? hostname.slice(1, -1) : hostname.replace(/\.+$/, '');
+}
+
+/** One spelling for each host, by the URL standard. Undefined if the text is not just a host. */
+export function normaliseHost(text: string): string | undefined {
+  const bare = text.trim().replace(/^\[(.*)\]$/, '$1');
+  const url = `http://${bracketed(bare)}`;
+  if (/[\s/\\@?#]/.test(bare) || !URL.canParse(url)) return undefined;
+  const host = hostOf(new URL(url));
+  return /^[a-z\d_:-]+(\.[a-z\d_-]+)*$/.test(host) ? host : undefined;
+}
+
+function bracketed(host: string): string {
+  return host.includes(':') ? `[${host}]` : host;
+}
+
+export function hostAndPort({ host, port }: { host: string; port: number }): string {
+  return `${bracketed(host)}:${port}`;
+}
+
+/** The target's URL with no query, or `tcp://host:port`. */
+export function urlOf(target: Target): string {
+  if (target.kind !== 'http') return `tcp://${hostAndPort(target)}`;
+  const usual = target.port === (target.scheme === 'https' ? 443 : 80);
+  return `${target.scheme}://${usual ? bracketed(target.host) : hostAndPort(target)}${target.path}`;
+}

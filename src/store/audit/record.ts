@@ -1,0 +1,44 @@
+import type { FailureCode } from '../../contract/failure.ts';
+import type { Decision } from '../../policy/decide.ts';
+
+export const AUDIT_VERSION = 1;
+
+export type CacheOutcome = 'hit' | 'miss' | 'revalidated' | 'bypass';
+
+/** Written before a call has any effect. */
+export interface CallStart {
+  /** ISO 8601, UTC. */
+  time: string;
+  request_id: string;
+  /** As the client named itself: a label, not an identity. */
+  client: string;
+  tool_name: string;
+  arguments: unknown;
+}
+
+/** What a call learns as it runs. */
+export interface CallFacts extends Partial<Decision> {
+  /** The last place decided on: a URL with no query, or `tcp://host:port`. */
+  target?: string;
+  cache?: CacheOutcome;
+  /** One line on the result, or the failure's message. */
+  summary?: string;
+}
+
+export interface CallEnd extends CallFacts {
+  status: 'OK' | FailureCode;
+  duration_ms: number;
+}
+
+export type AuditLine = { v: number; request_id: string } & (
+  | ({ event: 'start' } & CallStart)
+  | ({ event: 'end' } & CallEnd)
+);
+
+/** A start record joined with its end record. */
+export interface AuditedCall extends CallStart, CallFacts {
+  /** `UNKNOWN` if the process died before the call ended. */
+  status: CallEnd['status'] | 'RUNNING' | 'UNKNOWN';
+  duration_ms: number | null;
+  pid: number;
+}

@@ -1,0 +1,86 @@
+import { closeSync, fstatSync, openSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Config } from '../../config/schema.ts';
+import { type Home, makeDirectory, OWNER_ONLY_FILE } from '../home.ts';
+import { auditFileName, DAY_MS, FULL_FILE_BYTES, pruneAudit } from './files.ts';
+import { type AuditLine, type CallEnd, type CallStart, AUDIT_VERSION as v } from './record.ts';
+
+export interface AuditWriter {
+  /**
+   * Records a call, or throws. Returns the function that records its end. With no `limits`,
+   * because the settings cannot be read, nothing is pruned.
+   */
+  start(call: CallStart, limits: Config['audit'] | undefined): (end: CallEnd) => void;
+  close(): void;
+}
+
+interface OpenFile {
+  fd: number;
+  opened: number;
+  lastSeenLinked: number;
+  bytes: number;
+  /** Calls that have yet to end, plus one while new calls go here. */
+  holders: number;
+}
+
+const LINK_CHECK_MS = 100;
+
+/** Both records of a call go to one file, so that every file can be read or dropped by itself. */
+export function openAuditWriter(home: Home, now: () => number = Date.now): AuditWriter {
+  let current: OpenFile | undefined;
+  let sequence = 0;
+
+  function release(file: OpenFile): void {
+    if (--file.holders === 0) closeSync(file.fd);
+  }
+
+  function retire(): void {
+    if (current) release(current);
+    current = undefined;
+  }
+
+  function hasRoom(file: OpenFile, time: number): boolean {
+    if (file.bytes >= FULL_FILE_BYTES || time - file.opened >= DAY_MS) return false;
+    if (Math.abs(time - file.lastSeenLinked) < LINK_CHECK_MS) return true;
+    file.lastSeenLinked = time;
+    // Writes to a deleted file succeed, and are lost.
+    return fstatSync(file.fd).nlink > 0;
+  }
+
+  function fileForNewCall(limits: Config['audit'] | undefined): OpenFile {
+    const time = now();
+    if (current && hasRoom(current, time)) return current;
+    retire();
+    makeDirectory(home.audit);
+    if (limits) pruneAudit(home, limits, time);
+    const fd = openSync(join(home.audit, auditFileName(time, sequence++)), 'ax', OWNER_ONLY_FILE);
+    current = { fd, opened: time, lastSeenLinked: time, bytes: 0, holders: 1 };
+    return current;
+  }
+
+  function append(file: OpenFile, record: AuditLine): void {
+    const line = `${JSON.stringify(record)}\n`;
+    const written = writeSync(file.fd, line);
+    file.bytes += written;
+    if (written === Buffer.byteLength(line)) return;
+    // The next record would run on from the torn one.
+    if (file === current) retire();
+    throw new Error('the disk is full');
+  }
+
+  return {
+    start(call, limits) {
+      const file = fileForNewCall(limits);
+      append(file, { v, event: 'start', ...call });
+      file.holders++;
+      return (end) => {
+        try {
+          append(file, { v, event: 'end', request_id: call.request_id, ...end });
+        } finally {
+          release(file);
+        }
+      };
+    },
+    close: retire,
+  };
+}

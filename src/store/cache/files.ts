@@ -1,0 +1,96 @@
+import { statSync } from 'node:fs';
+import { open, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { isRecord } from '../../schema/json-schema.ts';
+import { type Home, namesIn } from '../home.ts';
+
+/*
+ * cache/<SHA-256 of the resource>/<SHA-256 of the request>
+ *
+ * A file is a line of JSON (the label), then the payload. One directory holds all variants of a
+ * resource, so that any process can invalidate them together.
+ */
+
+export const CACHE_VERSION = 1;
+const MAX_LABEL_BYTES = 8192;
+/** What a small file and its directory really take. */
+const MIN_FILE_BYTES = 8192;
+
+/** What is known of an entry without reading its payload. */
+export interface CacheLabel {
+  /** Redacted. */
+  url: string;
+  status: number;
+  bytes: number;
+  /** Milliseconds since the epoch. */
+  storedAt: number;
+  freshUntil: number;
+  /** Set if the payload is held only in this process's memory. */
+  heldBy?: number;
+}
+
+export interface StoredLabel extends CacheLabel {
+  v: number;
+  checksum: string;
+}
+
+export interface CacheFile {
+  path: string;
+  size: number;
+  lastUsed: number;
+}
+
+export function listCacheFiles(home: Home): CacheFile[] {
+  const isHash = (name: string) => /^[\da-f]{64}$/.test(name);
+  return namesIn(home.cache)
+    .filter(isHash)
+    .flatMap((resource) =>
+      namesIn(join(home.cache, resource)).flatMap((request) => {
+        const path = join(home.cache, resource, request);
+        const stats = statSync(path, { throwIfNoEntry: false });
+        if (!stats) return [];
+        return { path, size: stats.size, lastUsed: Math.max(stats.atimeMs, stats.mtimeMs) };
+      }),
+    );
+}
+
+/** Undefined for a file that is damaged or from another version. */
+export function parseLabel(bytes: Buffer): StoredLabel | undefined {
+  try {
+    const label: unknown = JSON.parse(bytes.toString('utf8', 0, bytes.indexOf('\n')));
+    return isRecord(label) && label.v === CACHE_VERSION ? (label as never) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export async function readLabel(path: string): Promise<CacheLabel | undefined> {
+  const file = await open(path).catch(() => undefined);
+  try {
+    return file && parseLabel((await file.read({ buffer: Buffer.alloc(MAX_LABEL_BYTES) })).buffer);
+  } finally {
+    await file?.close();
+  }
+}
+
+/** Removes a resource with all its variants. Every process drops its copy at the next use. */
+export async function evictCacheFile(path: string): Promise<void> {
+  await rm(dirname(path), { recursive: true, force: true, maxRetries: 3 });
+}
+
+export async function clearCache(home: Home): Promise<void> {
+  await rm(home.cache, { recursive: true, force: true, maxRetries: 3 });
+}
+
+export function diskUse(size: number): number {
+  return Math.max(size, MIN_FILE_BYTES);
+}
+
+/** Removes the least recently used entries until the rest fit. */
+export async function pruneCache(home: Home, maxBytes: number): Promise<void> {
+  let room = maxBytes;
+  for (const file of listCacheFiles(home).sort((a, b) => b.lastUsed - a.lastUsed)) {
+    room -= diskUse(file.size);
+    if (room < 0) await evictCacheFile(file.path);
+  }
+}

@@ -1,0 +1,76 @@
+import { readFileSync, statSync, unwatchFile, watchFile } from 'node:fs';
+import { defaultConfig, type Outcome, parseConfig } from '../config/parse.ts';
+import { CONFIG_VERSION, type Config } from '../config/schema.ts';
+import { messageOf } from '../contract/failure.ts';
+import { compilePolicy, type NetworkPolicy } from '../policy/network-policy.ts';
+import { type Home, makeDirectory, OWNER_ONLY_FILE } from './home.ts';
+
+export interface Settings {
+  config: Config;
+  policy: NetworkPolicy;
+}
+
+export interface ConfigFile {
+  /** The settings as the file stands now. The same object comes back until the file changes. */
+  read(): Promise<Outcome<Settings>>;
+  /** Calls back soon after a change. Returns a function that stops watching. */
+  watch(onChange: () => void): () => void;
+}
+
+/** File times are coarse: a file this young can change again and keep its stamp. */
+const SETTLE_MS = 50;
+const WATCH_INTERVAL_MS = 250;
+
+export function openConfigFile(home: Home): ConfigFile {
+  let last: { stamp?: string; bytes?: Buffer; settings: Promise<Outcome<Settings>> } | undefined;
+
+  function current(): Promise<Outcome<Settings>> {
+    const stats = statSync(home.config, { throwIfNoEntry: false });
+    const stamp = stats ? `${stats.ino}:${stats.size}:${stats.ctimeMs}` : 'absent';
+    if (last?.stamp === stamp) return last.settings;
+
+    const settled = !stats || Math.abs(Date.now() - stats.ctimeMs) > SETTLE_MS;
+    const bytes = stats && readFileSync(home.config);
+    const settings = bytes && last?.bytes?.equals(bytes) ? last.settings : load(bytes);
+    last = { stamp: settled ? stamp : undefined, bytes, settings };
+    return settings;
+  }
+
+  return {
+    read() {
+      try {
+        return current();
+      } catch (error) {
+        const problem = { place: ['the file'], message: `cannot be read: ${messageOf(error)}.` };
+        return Promise.resolve({ ok: false, problems: [problem] });
+      }
+    },
+    watch(onChange) {
+      watchFile(home.config, { interval: WATCH_INTERVAL_MS, persistent: false }, onChange);
+      return () => unwatchFile(home.config, onChange);
+    },
+  };
+}
+
+async function load(bytes: Buffer | undefined): Promise<Outcome<Settings>> {
+  if (!bytes) return toSettings(defaultConfig());
+  const { legacyHookDecode } = await import('@exodus/bytes/encoding-lite.js');
+  const parsed = parseConfig(legacyHookDecode(bytes, 'utf-8'));
+  return parsed.ok ? toSettings(parsed.value) : parsed;
+}
+
+export async function toSettings(config: Config): Promise<Outcome<Settings>> {
+  const policy = await compilePolicy(config.network);
+  return policy.ok ? { ok: true, value: { config, policy: policy.value } } : policy;
+}
+
+/**
+ * Replaces config.json in one step. The values are written as given, valid or not: a server that
+ * kept the last good copy would hide a revocation.
+ */
+export async function writeConfigFile(home: Home, values: object, note: string): Promise<void> {
+  const { default: writeFile } = await import('write-file-atomic');
+  const json = JSON.stringify({ version: CONFIG_VERSION, ...values }, null, 2);
+  makeDirectory(home.root);
+  await writeFile(home.config, `// ${note}\n${json}\n`, { mode: OWNER_ONLY_FILE });
+}

@@ -1,0 +1,49 @@
+import { mkdirSync, readdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { codeOf } from '../contract/failure.ts';
+
+/** The directory that all copies of the server share. Its parts are made when first written. */
+export type Home = ReturnType<typeof homeAt>;
+
+export const OWNER_ONLY_FILE = 0o600;
+
+export function homeAt(directory: string) {
+  // Clients start servers with no shell, so nothing else has expanded a `~`.
+  const root = resolve(directory.replace(/^~(?=$|[/\\])/, () => homedir()));
+  return {
+    root,
+    config: join(root, 'config.json'),
+    audit: join(root, 'audit'),
+    limits: join(root, 'limits', 'v1'),
+    cache: join(root, 'cache'),
+  } as const;
+}
+
+/** `owner` is `cli`, or an editor's URI scheme. */
+export function defaultHome(owner: string): Home {
+  return homeAt(join(homedir(), '.toolgate', owner));
+}
+
+export function makeDirectory(path: string): void {
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+}
+
+/** The names in a directory; none if it has not been made, or another process just removed it. */
+export function namesIn(directory: string): string[] {
+  try {
+    return readdirSync(directory);
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return [];
+    throw error;
+  }
+}
+
+export function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    // EPERM too: the id now belongs to another user, so it is not one of ours.
+    return false;
+  }
+}
