@@ -1,0 +1,54 @@
+import { PRODUCT } from '../../src/contract/product.ts';
+import { COMMANDS, type CommandSpec } from '../../src/extension/commands/table.ts';
+import { CATALOG, type Setting } from '../../src/extension/settings/catalog.ts';
+
+interface Manifest {
+  contributes: { menus: object };
+}
+
+/** Replaces the settings, the commands and the palette's menu. The rest is written by hand. */
+export function withGeneratedParts(text: string): string {
+  const manifest = JSON.parse(text) as Manifest;
+  const commands = Object.entries<CommandSpec>(COMMANDS);
+  const contributes = {
+    ...manifest.contributes,
+    commands: commands.map(([command, { title, icon }]) => ({
+      command,
+      title,
+      category: PRODUCT.title,
+      icon: icon && `$(${icon})`,
+    })),
+    menus: {
+      ...manifest.contributes.menus,
+      commandPalette: commands
+        .filter(([, { inPalette }]) => inPalette === false)
+        .map(([command]) => ({ command, when: 'false' })),
+    },
+    configuration: {
+      title: PRODUCT.title,
+      properties: Object.fromEntries(
+        CATALOG.map((setting, order) => [setting.id, contribution(setting, order)]),
+      ),
+    },
+  };
+  return `${JSON.stringify({ ...manifest, contributes }, null, 2)}\n`;
+}
+
+function contribution(setting: Setting, order: number): object {
+  const { description, ...schema } = setting.schema;
+  return {
+    ...schema,
+    default: defaultOf(setting),
+    markdownDescription: description,
+    // Only the user's own settings count: a repository, or an agent in one, cannot widen policy.
+    scope: 'application',
+    order,
+  };
+}
+
+/** The validator fills in the members of a map one by one; the editor needs them in its default. */
+export function defaultOf({ schema }: Setting): unknown {
+  if (!schema.properties) return schema.default;
+  const members = Object.entries(schema.properties).map(([key, member]) => [key, member.default]);
+  return Object.fromEntries(members);
+}

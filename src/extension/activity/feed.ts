@@ -1,0 +1,77 @@
+import { statSync } from 'node:fs';
+import { messageOf } from '../../contract/failure.ts';
+import { type Observable, observable } from '../observable.ts';
+
+export interface Source<T> {
+  /** Cheap enough to call many times a second. It differs whenever `read` may give something new. */
+  stamp(): string;
+  read(): Promise<T>;
+}
+
+export type Reading<T> =
+  { kind: 'loading' } | { kind: 'ready'; data: T } | { kind: 'unreadable'; reason: string };
+
+const POLL_MS = 80;
+/** After a read, a feed rests this many times as long, which bounds its share of the thread. */
+const REST_FACTOR = 4;
+/** File times are coarse: a directory this young can change again and keep its stamp. */
+const SETTLE_MS = 50;
+
+/**
+ * Follows a part of the home for as long as anyone listens, and costs nothing otherwise.
+ *
+ * It polls a few `stat`s. Directory watchers on macOS and Windows can hold back appends until the
+ * file is closed, which an audit file is not, and a watcher is lost with its directory.
+ */
+export function feed<T>(source: Source<T>): Observable<Reading<T>> {
+  const reading = observable<Reading<T>>({ kind: 'loading' });
+  let listeners = 0;
+  let polling = false;
+  let seen: string | undefined;
+
+  async function readIfChanged(): Promise<void> {
+    try {
+      const stamp = source.stamp();
+      if (stamp === seen) return;
+      seen = stamp;
+      reading.set({ kind: 'ready', data: await source.read() });
+    } catch (error) {
+      seen = undefined;
+      reading.set({ kind: 'unreadable', reason: messageOf(error) });
+    }
+  }
+
+  async function poll(): Promise<void> {
+    polling = listeners > 0;
+    if (!polling) return;
+    const started = performance.now();
+    await readIfChanged();
+    const rest = Math.max(POLL_MS, REST_FACTOR * (performance.now() - started));
+    setTimeout(() => void poll(), Math.min(rest, 60 * POLL_MS)).unref();
+  }
+
+  return {
+    get value() {
+      return reading.value;
+    },
+    onChange(listener) {
+      const subscription = reading.onChange(listener);
+      listeners++;
+      if (!polling) void poll();
+      return {
+        dispose() {
+          subscription.dispose();
+          listeners--;
+        },
+      };
+    },
+  };
+}
+
+/** Differs when a name is added to the directory or removed from it. */
+export function directoryStamp(path: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) return 'absent';
+  const settled = Math.abs(Date.now() - stats.mtimeMs) > SETTLE_MS;
+  return `${stats.ino}:${stats.mtimeMs}:${settled}`;
+}

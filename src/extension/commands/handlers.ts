@@ -1,0 +1,76 @@
+import { commands, env, type LogOutputChannel, window } from 'vscode';
+import { PRODUCT } from '../../contract/product.ts';
+import { clearCache } from '../../store/cache/files.ts';
+import type { Home } from '../../store/home.ts';
+import { notify } from '../notify.ts';
+import type { ReportTabs } from '../reports/tabs.ts';
+import { callReport, httpReport, schemaReport, tcpSentence } from '../reports/templates.ts';
+import type { Launch } from '../server/launch.ts';
+import type { ManagedServer } from '../server/managed-server.ts';
+import { SECTION } from '../settings/catalog.ts';
+import type { Row } from '../views/row.ts';
+import type { Sidebar } from '../views/sidebar.ts';
+import { httpRequestPrompt, tcpConnectPrompt } from './prompts.ts';
+import type { Handlers } from './register.ts';
+import { runTool } from './run-tool.ts';
+
+export interface Parts {
+  extensionId: string;
+  home: Home;
+  log: LogOutputChannel;
+  server: ManagedServer;
+  sidebar: Sidebar;
+  tabs: ReportTabs;
+  /** Starts the installed server, for clients outside the editor. */
+  installedLaunch(this: void): Promise<Launch>;
+}
+
+export function commandHandlers(parts: Parts): Handlers {
+  const { extensionId, home, log, server, sidebar, tabs, installedLaunch } = parts;
+  const askTcpConnect = tcpConnectPrompt();
+  const askHttpRequest = httpRequestPrompt();
+
+  return {
+    'toolgate.startServer': () => server.start(),
+    'toolgate.stopServer': () => server.stop(),
+    'toolgate.restartServer': () => server.restart(),
+    'toolgate.showLog': () => log.show(),
+
+    async 'toolgate.tcpConnect'() {
+      const args = await askTcpConnect();
+      const result = args && (await runTool(server, 'tcp_connect', args));
+      if (result)
+        notify(result.status === 'SUCCESS' ? 'Information' : 'Warning', tcpSentence(result));
+    },
+
+    async 'toolgate.httpRequest'() {
+      const args = await askHttpRequest();
+      const result = args && (await runTool(server, 'http_request', args));
+      if (result) await tabs.show(httpReport(String(args.method), result));
+    },
+
+    async 'toolgate.clearCache'() {
+      await clearCache(home);
+      window.setStatusBarMessage('$(check) Cleared the cache of every client', 3000);
+    },
+
+    async 'toolgate.copyClientEntry'() {
+      const entry = { mcpServers: { [PRODUCT.name]: await installedLaunch() } };
+      await env.clipboard.writeText(JSON.stringify(entry, null, 2));
+      notify('Information', "Copied a stdio entry. Paste it into your AI client's MCP settings.");
+    },
+
+    'toolgate.openSettings': (key: unknown) =>
+      commands.executeCommand(
+        'workbench.action.openSettings',
+        // The title bar of a view passes the focused row.
+        typeof key === 'string' ? `${SECTION}.${key}` : `@ext:${extensionId}`,
+      ),
+
+    'toolgate.openCall': ({ subject }: Row) =>
+      subject?.kind === 'call' && tabs.show(callReport(subject.call)),
+    'toolgate.openSchema': ({ subject }: Row) =>
+      subject?.kind === 'tool' && tabs.show(schemaReport(subject.tool)),
+    'toolgate.showOlderCalls': () => sidebar.showOlderCalls(),
+  };
+}

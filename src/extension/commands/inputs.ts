@@ -1,0 +1,42 @@
+import { hostOf, normaliseHost, portOf } from '../../policy/target.ts';
+import { isJsonDocument } from '../reports/report.ts';
+
+/** What the user typed, understood; or what to tell them. */
+export type Parsed<T> = { value: T } | { problem: string };
+
+/** `host:port`, `[::1]:port`, or a pasted URL. */
+export function parseEndpoint(typed: string): Parsed<{ host: string; port: number }> {
+  const text = typed.trim();
+  if (/^https?:\/\//i.test(text) && URL.canParse(text)) {
+    const url = new URL(text);
+    return { value: { host: hostOf(url), port: portOf(url) } };
+  }
+  const [, name = '', digits] = /^(\[.*\]|[^:]*):(\d+)$/.exec(text) ?? [];
+  const host = normaliseHost(name);
+  if (!host) return { problem: 'Give a host and a port, like localhost:5432 or [::1]:5432.' };
+  const port = Number(digits);
+  if (port < 1 || port > 65535) return { problem: 'A port is a number from 1 to 65535.' };
+  return { value: { host, port } };
+}
+
+export function parseUrl(typed: string): Parsed<string> {
+  const text = typed.trim();
+  return /^https?:\/\/\S+$/i.test(text) && URL.canParse(text)
+    ? { value: text }
+    : { problem: 'Give a URL that starts with https:// or http://, with no spaces.' };
+}
+
+/** `Name: value`. */
+export function parseHeader(typed: string): Parsed<[name: string, value: string]> {
+  const [, name, value = ''] = /^([\w!#$%&'*+.^`|~-]+)\s*:\s*(.*)$/.exec(typed.trim()) ?? [];
+  return name
+    ? { value: [name, value] }
+    : { problem: 'Give a name and a value, like Accept: application/json.' };
+}
+
+/** The text goes as typed, since parsing it would round long numbers. Only its type is inferred. */
+export function withBody(headers: Record<string, string>, body: string) {
+  const typed = Object.keys(headers).some((name) => name.toLowerCase() === 'content-type');
+  const inferred = !typed && isJsonDocument(body) ? { 'content-type': 'application/json' } : {};
+  return { headers: { ...headers, ...inferred }, body };
+}

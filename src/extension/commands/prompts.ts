@@ -1,0 +1,80 @@
+import { type InputBoxOptions, window } from 'vscode';
+import { HTTP_METHODS } from '../../policy/rule.ts';
+import { inert } from '../text.ts';
+import { type Parsed, parseEndpoint, parseHeader, parseUrl, withBody } from './inputs.ts';
+
+export type Arguments = Record<string, unknown>;
+
+/** Asks for a tool's arguments. Undefined if the user backs out. */
+export type Prompt = () => Promise<Arguments | undefined>;
+
+const METHODS_WITH_BODY: readonly string[] = ['POST', 'PUT', 'PATCH'];
+
+export function tcpConnectPrompt(): Prompt {
+  return question(parseEndpoint, {
+    title: 'Test TCP Connection',
+    prompt: 'The host and port to connect to. No data is sent.',
+    placeHolder: 'localhost:5432',
+  });
+}
+
+export function httpRequestPrompt(): Prompt {
+  const title = 'Send HTTP Request';
+  const askUrl = question(parseUrl, {
+    title,
+    prompt: 'The URL to request.',
+    placeHolder: 'https://api.example.com/v1/status',
+  });
+
+  return async () => {
+    const url = await askUrl();
+    if (!url) return undefined;
+    const request = await askMethodAndHeaders(title);
+    if (!request) return undefined;
+    if (!METHODS_WITH_BODY.includes(request.method)) return { url, ...request };
+
+    const prompt = 'The body: JSON, text or nothing.';
+    const body = await window.showInputBox({ title, prompt, ignoreFocusOut: true });
+    if (body === undefined) return undefined;
+    return { url, ...request, ...(body && withBody(request.headers, body)) };
+  };
+}
+
+/** Headers are a detour from the list of methods, so that a plain GET takes one key. */
+async function askMethodAndHeaders(title: string) {
+  const headers: Record<string, string> = {};
+  for (;;) {
+    const addHeader = {
+      label: '$(add) Add a header…',
+      description: inert(Object.keys(headers).join(', ')),
+    };
+    const choice = await window.showQuickPick(
+      [...HTTP_METHODS.map((label) => ({ label })), addHeader],
+      { title, placeHolder: 'The method', ignoreFocusOut: true },
+    );
+    if (choice !== addHeader) return choice && { method: choice.label, headers };
+    const header = await question(parseHeader, { title, placeHolder: 'Name: value' })();
+    if (header) headers[header[0]] = header[1];
+  }
+}
+
+/** An input box that accepts only what parses, and offers its last answer again. */
+function question<T>(parse: (text: string) => Parsed<T>, options: InputBoxOptions) {
+  // In memory only: a URL may hold a credential.
+  let last: string | undefined;
+  return async (): Promise<T | undefined> => {
+    const text = await window.showInputBox({
+      ...options,
+      value: last,
+      ignoreFocusOut: true,
+      validateInput(typed) {
+        const parsed = parse(typed);
+        return 'problem' in parsed ? parsed.problem : undefined;
+      },
+    });
+    if (text === undefined) return undefined;
+    last = text;
+    const parsed = parse(text);
+    return 'value' in parsed ? parsed.value : undefined;
+  };
+}

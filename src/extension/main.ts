@@ -1,0 +1,83 @@
+import { EventEmitter, type ExtensionContext, env, window, workspace } from 'vscode';
+import { messageOf } from '../contract/failure.ts';
+import { PRODUCT } from '../contract/product.ts';
+import { defaultHome } from '../store/home.ts';
+import { installServer } from './clients/install.ts';
+import { offerToEditor } from './clients/provider.ts';
+import { commandHandlers } from './commands/handlers.ts';
+import { registerCommands } from './commands/register.ts';
+import { derived } from './observable.ts';
+import { reportTabs } from './reports/tabs.ts';
+import { launchOf } from './server/launch.ts';
+import { manageServer } from './server/managed-server.ts';
+import { followEditorSettings } from './settings/editor-settings.ts';
+import { raiseAlerts } from './views/alerts.ts';
+import { createSidebar } from './views/sidebar.ts';
+import { createStatusBar } from './views/status-bar.ts';
+
+/** Only wires the parts together. Whatever touches the disk or starts a process comes after. */
+export function activate(context: ExtensionContext): void {
+  const home = defaultHome(env.uriScheme);
+  const bundled = context.asAbsolutePath('dist/toolgate.js');
+  const log = window.createOutputChannel(PRODUCT.title, { log: true });
+  const settings = followEditorSettings(home);
+
+  /** Publishes first, so that no server starts under settings that the user has since changed. */
+  async function launch(script: string, roots: string[]) {
+    const { memoryMegabytes } = (await settings.publish()).editor;
+    return launchOf({ script, home, roots, memoryMegabytes });
+  }
+  const windowLaunch = () => launch(bundled, workspaceRoots());
+  // A client's entry outlives this window, and so names none of its folders.
+  const installedLaunch = async () => launch(await installServer(home, bundled), []);
+
+  const server = manageServer(windowLaunch, log);
+  const health = derived([server.state, server.status, settings.published], () => ({
+    state: server.state.value,
+    status: server.status.value,
+    published: settings.published.value,
+  }));
+  const sidebar = createSidebar(home, health, settings);
+  const tabs = reportTabs();
+  const launchChanged = new EventEmitter<void>();
+  const extensionId = context.extension.id;
+
+  context.subscriptions.push(
+    { dispose: () => void server.stop() },
+    settings,
+    sidebar,
+    tabs,
+    launchChanged,
+    createStatusBar(health),
+    raiseAlerts(server, settings, log),
+    registerCommands(
+      commandHandlers({ extensionId, home, log, server, sidebar, tabs, installedLaunch }),
+      log,
+    ),
+    offerToEditor(windowLaunch, launchChanged.event, log),
+    settings.published.onChange(() => void server.refreshStatus()),
+    workspace.onDidChangeConfiguration((event) => {
+      if (event.affectsConfiguration('toolgate.editor')) launchChanged.fire();
+    }),
+    workspace.onDidChangeWorkspaceFolders(() => {
+      launchChanged.fire();
+      if (!['running', 'starting'].includes(server.state.value.kind)) return;
+      log.info('The workspace folders have changed, so the server restarts with the new roots.');
+      void server.restart();
+    }),
+  );
+
+  void settings.publish().then(async ({ editor }) => {
+    if (editor.autoStart) await server.start();
+    else log.info('toolgate.editor.autoStart is off, so the server starts with the first command.');
+    // This is what brings the entries that other clients already have up to this version.
+    await installServer(home, bundled).catch((error: unknown) =>
+      log.error(`The server could not be installed for other clients: ${messageOf(error)}`),
+    );
+  });
+}
+
+function workspaceRoots(): string[] {
+  const folders = workspace.workspaceFolders ?? [];
+  return folders.flatMap(({ uri }) => (uri.scheme === 'file' ? uri.fsPath : []));
+}

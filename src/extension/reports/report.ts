@@ -1,0 +1,50 @@
+import { applyEdits, format } from 'jsonc-parser';
+import { oneLine } from '../text.ts';
+
+/** A page of plain text. media/report.tmLanguage.json colours it. */
+export interface Report {
+  /** The name of its tab. */
+  name: string;
+  /** Tells apart reports of one name. A report with the same name and key takes its tab. */
+  key?: string;
+  heading: string;
+  facts: Facts;
+  sections: { title: string; content: Facts | string }[];
+}
+
+/** A fact that is undefined is left out. */
+export type Facts = Record<string, string | undefined>;
+
+const MAX_FACT_LENGTH = 4000;
+const MAX_LABEL_WIDTH = 28;
+
+export function renderReport({ heading, facts, sections }: Report): string {
+  const blocks = sections.flatMap(({ title, content }) => {
+    const text = typeof content === 'string' ? content : renderFacts(content);
+    return text ? `## ${title}\n${text}` : [];
+  });
+  return `${[`# ${oneLine(heading, MAX_FACT_LENGTH)}`, renderFacts(facts), ...blocks].join('\n\n')}\n`;
+}
+
+/** Each fact is one line, so that quoted text cannot pose as another fact. */
+function renderFacts(facts: Facts): string {
+  const present = Object.entries(facts).flatMap(([label, value]) =>
+    value === undefined ? [] : { label: oneLine(label), value: oneLine(value, MAX_FACT_LENGTH) },
+  );
+  const width = Math.min(MAX_LABEL_WIDTH, Math.max(...present.map(({ label }) => label.length)));
+  return present.map(({ label, value }) => `${label.padEnd(width)}  ${value}`).join('\n');
+}
+
+export function isJsonDocument(text: string): boolean {
+  try {
+    return typeof JSON.parse(text) === 'object';
+  } catch {
+    return false;
+  }
+}
+
+/** Changes only white space, so that long numbers keep every digit. */
+export function indentIfJson(text: string): string {
+  if (!isJsonDocument(text)) return text;
+  return applyEdits(text, format(text, undefined, { insertSpaces: true, tabSize: 2, eol: '\n' }));
+}

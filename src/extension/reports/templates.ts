@@ -1,0 +1,89 @@
+import { STATUS_CODES } from 'node:http';
+import type { ToolListing } from '../../contract/messages.ts';
+import { isRecord } from '../../schema/json-schema.ts';
+import type { AuditedCall } from '../../store/audit/record.ts';
+import { dotted, formatDuration, formatTime } from '../text.ts';
+import { type Facts, indentIfJson, type Report } from './report.ts';
+
+type Result = Record<string, unknown>;
+
+export function tcpSentence({ status, message }: Result): string {
+  return `${String(status)}: ${String(message)}`;
+}
+
+export function httpReport(method: string, result: Result): Report {
+  const { url, status, cache, age, timing, redirects, headers, body, truncated } = result;
+  const address = String(url);
+  return {
+    name: `${method} ${URL.canParse(address) ? new URL(address).host : 'response'}`,
+    heading: `${method} ${address}`,
+    facts: {
+      Status: `${String(status)} ${STATUS_CODES[String(status)] ?? ''}`,
+      Cache: dotted(String(cache), typeof age === 'number' && `${Math.round(age)} s old`),
+      Timing: isRecord(timing) ? describeTiming(timing) : undefined,
+      Redirects: Array.isArray(redirects) && redirects.length > 0 ? asText(redirects) : undefined,
+      Note: truncated ? 'The body is cut short.' : undefined,
+    },
+    sections: [
+      { title: 'Headers', content: isRecord(headers) ? factsOf(headers) : {} },
+      { title: 'Body', content: typeof body === 'string' ? indentIfJson(body) : '' },
+    ],
+  };
+}
+
+export function callReport(call: AuditedCall): Report {
+  return {
+    name: `${call.tool_name} ${formatTime(call.time)}`,
+    key: call.request_id,
+    heading: dotted(call.tool_name, call.status),
+    facts: {
+      Result: call.summary,
+      Target: call.target,
+      Client: call.client,
+      Time: call.time,
+      Duration: call.duration_ms === null ? undefined : formatDuration(call.duration_ms),
+      Cache: call.cache,
+      Verdict: call.verdict && dotted(call.verdict, call.reason),
+      Rule: call.rule,
+      'Allow with': call.remedy,
+      Request: call.request_id,
+      Process: String(call.pid),
+    },
+    sections: [{ title: 'Arguments (credentials are redacted)', content: asJson(call.arguments) }],
+  };
+}
+
+export function schemaReport(tool: ToolListing): Report {
+  return {
+    name: `${tool.name} schema`,
+    heading: dotted(tool.name, tool.title),
+    facts: factsOf(tool.annotations),
+    sections: [
+      { title: 'Description', content: tool.description },
+      { title: 'Input schema', content: asJson(tool.inputSchema) },
+      { title: 'Output schema', content: asJson(tool.outputSchema) },
+    ],
+  };
+}
+
+function describeTiming(timing: Result): string {
+  const phases = Object.entries(timing).map(
+    ([phase, ms]) =>
+      typeof ms === 'number' &&
+      `${phase.replace(/_ms$/, '').replaceAll('_', ' ')} ${formatDuration(ms)}`,
+  );
+  return dotted(...phases);
+}
+
+function factsOf(values: Result): Facts {
+  return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, asText(value)]));
+}
+
+function asText(value: unknown): string {
+  if (Array.isArray(value)) return value.map(asText).join(', ');
+  return isRecord(value) ? Object.values(value).map(asText).join(' ') : String(value);
+}
+
+function asJson(value: unknown): string {
+  return JSON.stringify(value ?? {}, null, 2);
+}

@@ -1,0 +1,108 @@
+import { createInterface } from 'node:readline';
+import {
+  type CallToolResult,
+  Client,
+  deserializeMessage,
+  type StandardSchemaV1,
+  serializeMessage,
+  type Transport,
+} from '@modelcontextprotocol/client';
+import { messageOf } from '../../contract/failure.ts';
+import { type ServerStatus, STATUS_METHOD } from '../../contract/messages.ts';
+import { PRODUCT } from '../../contract/product.ts';
+import { isRecord } from '../../schema/json-schema.ts';
+import type { Log } from '../log.ts';
+import { type Child, spawnChild } from './child.ts';
+import type { Launch } from './launch.ts';
+
+/*
+ * The only door to the MCP SDK. It is a bundle of its own, loaded when the server first starts, so
+ * that activation does not pay for it. Other modules import only its types.
+ */
+
+export type CallOutcome =
+  | { kind: 'result'; value: Record<string, unknown> }
+  /** `text` is "CODE: message". */
+  | { kind: 'failure'; text: string; facts: Record<string, unknown> };
+
+export interface Connection extends Pick<Child, 'ended' | 'end'> {
+  status(): Promise<ServerStatus>;
+  /** Sends the call once. If the server ends first, this rejects and the outcome is unknown. */
+  call(tool: string, args: Record<string, unknown>, signal?: AbortSignal): Promise<CallOutcome>;
+}
+
+export interface ConnectOptions {
+  log: Log;
+  /** Gives up the start, and ends the process. */
+  signal: AbortSignal;
+  onToolsChanged(this: void): void;
+}
+
+/** How the audit names calls that the user makes from the editor. */
+const CLIENT_NAME = 'toolgate-editor';
+const START_TIMEOUT_MS = 20_000;
+/** The server holds each call to its own deadline, so the SDK's is set as far off as a timer goes. */
+const NO_TIMEOUT = 2 ** 31 - 1;
+
+/** The server ships with the extension, so its answer is taken at its word. */
+const STATUS: StandardSchemaV1<unknown, ServerStatus> = {
+  '~standard': {
+    version: 1,
+    vendor: PRODUCT.name,
+    validate: (value) => ({ value: value as ServerStatus }),
+  },
+};
+
+/** Starts a server and greets it. If that fails, the error's message completes "The server …". */
+export async function connect(launch: Launch, options: ConnectOptions): Promise<Connection> {
+  const { log, signal, onToolsChanged } = options;
+  signal.throwIfAborted();
+  const child = spawnChild(launch, log);
+  const client = new Client({ name: CLIENT_NAME, version: PRODUCT.version });
+  client.onerror = (error) => log.warn(error.message);
+  client.setNotificationHandler('notifications/tools/list_changed', onToolsChanged);
+
+  const greeting = client.connect(transportOver(child), { signal, timeout: START_TIMEOUT_MS }).then(
+    () => undefined,
+    (error: unknown) => `did not answer (${messageOf(error)})`,
+  );
+  const fault = await Promise.race([child.ended, greeting]);
+  if (fault) {
+    await child.end();
+    throw new Error(fault);
+  }
+
+  return {
+    ended: child.ended,
+    end: () => child.end(),
+    status: () => client.request({ method: STATUS_METHOD }, STATUS),
+    call: (name, args, signal) =>
+      client.callTool({ name, arguments: args }, { signal, timeout: NO_TIMEOUT }).then(outcomeOf),
+  };
+}
+
+/** The SDK's own stdio transport keeps the process to itself, and with it the reason it ended. */
+function transportOver(child: Child): Transport {
+  const transport: Transport = {
+    async start() {
+      createInterface({ input: child.stdout }).on('line', (line) => {
+        try {
+          transport.onmessage?.(deserializeMessage(line));
+        } catch (error) {
+          transport.onerror?.(new Error(`Skipped a line from the server: ${messageOf(error)}`));
+        }
+      });
+      void child.ended.then(() => transport.onclose?.());
+    },
+    send: async (message) => void child.stdin.write(serializeMessage(message)),
+    close: () => child.end(),
+  };
+  return transport;
+}
+
+function outcomeOf({ isError, content, structuredContent, _meta }: CallToolResult): CallOutcome {
+  if (!isError && isRecord(structuredContent)) return { kind: 'result', value: structuredContent };
+  const text = content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
+  const facts = _meta?.['toolgate/failure'];
+  return { kind: 'failure', text, facts: isRecord(facts) ? facts : {} };
+}

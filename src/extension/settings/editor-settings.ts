@@ -1,0 +1,55 @@
+import { ConfigurationTarget, workspace } from 'vscode';
+import type { Home } from '../../store/home.ts';
+import { type Disposable, type Observable, observable } from '../observable.ts';
+import { serial } from '../serial.ts';
+import { SECTION } from './catalog.ts';
+import { type Published, publish } from './publish.ts';
+import { userValues } from './user-values.ts';
+
+export interface EditorSettings extends Disposable {
+  /** Undefined until the first publication. */
+  published: Observable<Published | undefined>;
+  /** Brings config.json up to date. Wait for this before starting a server. */
+  publish(): Promise<Published>;
+  /** Edits one user setting, such as `network.allow`. `edit` gets the value as the user typed it. */
+  update(key: string, edit: (value: unknown) => unknown): Promise<void>;
+}
+
+/**
+ * Publishes the user's settings whenever they change. A change of config.json is never a reason to
+ * write it, so two windows cannot set each other off.
+ */
+export function followEditorSettings(home: Home): EditorSettings {
+  const published = observable<Published | undefined>(undefined);
+  const inTurn = serial();
+
+  const publishLatest = () =>
+    inTurn(async () => {
+      const outcome = await publish(home, userValues(userValue));
+      published.set(outcome);
+      return outcome;
+    });
+
+  const subscription = workspace.onDidChangeConfiguration((event) => {
+    if (event.affectsConfiguration(SECTION)) void publishLatest();
+  });
+
+  return {
+    published,
+    publish: publishLatest,
+    async update(key, edit) {
+      const id = `${SECTION}.${key}`;
+      await inTurn(async () =>
+        workspace.getConfiguration().update(id, edit(userValue(id)), ConfigurationTarget.Global),
+      );
+      await publishLatest();
+    },
+    dispose: () => void subscription.dispose(),
+  };
+}
+
+/** Never a workspace's value. The copy is plain JSON, which the editor's own objects are not. */
+function userValue(id: string): unknown {
+  const value = workspace.getConfiguration().inspect(id)?.globalValue;
+  return value === undefined ? undefined : JSON.parse(JSON.stringify(value));
+}

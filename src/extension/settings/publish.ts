@@ -1,0 +1,55 @@
+import { readFile } from 'node:fs/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { checkConfig, defaultConfig } from '../../config/parse.ts';
+import { CONFIG_VERSION, type Config } from '../../config/schema.ts';
+import { messageOf } from '../../contract/failure.ts';
+import { formatProblem } from '../../schema/json-schema.ts';
+import { toSettings, writeConfigFile } from '../../store/config-file.ts';
+import type { Home } from '../../store/home.ts';
+import { SECTION } from './catalog.ts';
+import type { Values } from './user-values.ts';
+
+export interface Published {
+  /** Absent while the settings are invalid. */
+  config?: Config;
+  /** Checked apart from the rest, so that a bad rule does not change how the server starts. */
+  editor: Config['editor'];
+  problems: string[];
+}
+
+const NOTE =
+  "Written by MCP Toolgate from the editor's user settings. Change those, not this file.";
+
+/** Makes config.json say what `values` say, and tells what a server will make of them. */
+export async function publish(home: Home, values: Values): Promise<Published> {
+  const faults = await writeIfChanged(home, values).then(
+    () => [],
+    (error: unknown) => [
+      `Servers still use the earlier settings: ${home.config} cannot be written (${messageOf(error)}).`,
+    ],
+  );
+  // Checking fills in defaults, which must not reach the caller's values.
+  const checked = checkConfig(structuredClone(values));
+  const settings = checked.ok ? await toSettings(checked.value) : checked;
+  if (settings.ok) {
+    const { config } = settings.value;
+    return { config, editor: config.editor, problems: faults };
+  }
+  const own = checkConfig({ editor: structuredClone(values.editor) ?? {} });
+  const problems = settings.problems.map(({ place, message }) =>
+    formatProblem({ place: [SECTION, ...place], message }),
+  );
+  return {
+    editor: (own.ok ? own.value : defaultConfig()).editor,
+    problems: [...faults, ...problems],
+  };
+}
+
+/** Every window publishes the same values, so all but the first find nothing to do. */
+async function writeIfChanged(home: Home, values: Values): Promise<void> {
+  const written = await readFile(home.config, 'utf8')
+    .then((text): unknown => JSON.parse(text.replace(/^\/\/.*/, '')))
+    .catch(() => undefined);
+  if (isDeepStrictEqual(written, { version: CONFIG_VERSION, ...values })) return;
+  await writeConfigFile(home, values, NOTE);
+}

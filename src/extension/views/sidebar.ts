@@ -1,0 +1,70 @@
+import { Disposable } from 'vscode';
+import { messageOf } from '../../contract/failure.ts';
+import { isRecord } from '../../schema/json-schema.ts';
+import type { Home } from '../../store/home.ts';
+import { cacheContents } from '../activity/cache-contents.ts';
+import { feed } from '../activity/feed.ts';
+import { recentCalls } from '../activity/recent-calls.ts';
+import { notify } from '../notify.ts';
+import { type Observable, observable } from '../observable.ts';
+import type { EditorSettings } from '../settings/editor-settings.ts';
+import { auditContent, PAGE_OF_CALLS } from './audit-view.ts';
+import { cacheContent } from './cache-view.ts';
+import type { Health } from './health.ts';
+import { toolsContent } from './tools-view.ts';
+import { createTree } from './tree.ts';
+
+export interface Sidebar extends Disposable {
+  showOlderCalls(): void;
+}
+
+/** The views read the home and not the managed server, which is how they show every client. */
+export function createSidebar(
+  home: Home,
+  health: Observable<Health>,
+  settings: EditorSettings,
+): Sidebar {
+  const audit = feed(recentCalls(home));
+  const cache = feed(cacheContents(home));
+  const shown = observable(PAGE_OF_CALLS);
+  const calls = () => (audit.value.kind === 'ready' ? audit.value.data : []);
+
+  const trees = Disposable.from(
+    createTree({
+      id: 'toolgate.tools',
+      inputs: [health, audit],
+      render: () => toolsContent(health.value, calls()),
+      onToggle({ subject }, on) {
+        if (subject?.kind === 'tool') void switchTool(settings, subject.tool.name, on);
+      },
+    }),
+    createTree({
+      id: 'toolgate.cache',
+      inputs: [health, audit, cache],
+      render: () => cacheContent(cache.value, calls(), health.value.published?.config?.cache),
+    }),
+    createTree({
+      id: 'toolgate.audit',
+      inputs: [audit, shown],
+      render: () => auditContent(audit.value, shown.value),
+    }),
+  );
+
+  return {
+    showOlderCalls: () => shown.set(shown.value * 2),
+    dispose: () => void trees.dispose(),
+  };
+}
+
+async function switchTool(settings: EditorSettings, name: string, on: boolean): Promise<void> {
+  try {
+    await settings.update('tools', (switches) => ({
+      ...(isRecord(switches) && switches),
+      [name]: on ? 'on' : 'off',
+    }));
+  } catch (error) {
+    notify('Error', `${name} is still ${on ? 'off' : 'on'}: ${messageOf(error)}`);
+    // Nothing has changed, but the checkbox has to be redrawn.
+    await settings.publish();
+  }
+}

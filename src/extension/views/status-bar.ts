@@ -1,0 +1,38 @@
+import { Disposable, StatusBarAlignment, ThemeColor, window } from 'vscode';
+import { PRODUCT } from '../../contract/product.ts';
+import type { Observable } from '../observable.ts';
+import { dotted, formatCount, inert } from '../text.ts';
+import { describeServer, type Health, problemsOf } from './health.ts';
+
+export function createStatusBar(health: Observable<Health>): Disposable {
+  const item = window.createStatusBarItem('server', StatusBarAlignment.Right);
+  item.name = PRODUCT.title;
+  // The editor makes this command for the view.
+  item.command = 'toolgate.tools.focus';
+
+  function draw(now: Health): void {
+    const { label, detail, icon } = describeServer(now);
+    const problems = problemsOf(now);
+    const failed = now.state.kind === 'failed';
+    const misconfigured = !failed && problems.length > 0;
+    const symbol = misconfigured ? 'warning' : now.state.kind === 'running' ? 'shield' : icon.name;
+    const summary = dotted(
+      label,
+      misconfigured && `${formatCount(problems.length, 'problem')} in settings`,
+    );
+
+    item.text = `$(${symbol}) Toolgate`;
+    item.tooltip = inert(
+      [`${PRODUCT.title}: ${summary}`, detail ?? [], problems].flat().join('\n'),
+    );
+    item.accessibilityInformation = { label: `${PRODUCT.title}: ${summary}` };
+    item.backgroundColor =
+      failed || misconfigured
+        ? new ThemeColor(`statusBarItem.${failed ? 'error' : 'warning'}Background`)
+        : undefined;
+  }
+
+  draw(health.value);
+  item.show();
+  return Disposable.from(health.onChange(draw), item);
+}

@@ -1,0 +1,107 @@
+import type { Config } from '../../config/schema.ts';
+import type { ServerStatus } from '../../contract/messages.ts';
+import { type ObjectSchema, typesOf } from '../../schema/json-schema.ts';
+import type { AuditedCall } from '../../store/audit/record.ts';
+import { callFigures } from '../activity/figures.ts';
+import { dotted, formatCount, formatDuration } from '../text.ts';
+import { describeServer, type Health, problemsOf } from './health.ts';
+import { type Content, coverage, type Row } from './row.ts';
+
+export function toolsContent(health: Health, calls: readonly AuditedCall[]): Content {
+  const tools = (health.status?.tools ?? []).map((tool) =>
+    toolRow(
+      tool,
+      health.published?.config,
+      calls.filter((call) => call.tool_name === tool.name),
+    ),
+  );
+  return {
+    rows: [serverRow(health), ...problemsOf(health).map(problemRow), ...tools],
+    description: coverage(calls),
+  };
+}
+
+function serverRow(health: Health): Row {
+  const { label, detail, icon } = describeServer(health);
+  const context = `server:${health.state.kind}`;
+  return { id: 'server', label, description: detail, tooltip: [label, detail], icon, context };
+}
+
+function problemRow(problem: string, index: number): Row {
+  return {
+    id: `problem ${index}`,
+    label: 'Fix settings',
+    description: problem,
+    tooltip: [problem],
+    icon: { name: 'warning', tone: 'warning' },
+    command: 'toolgate.openSettings',
+  };
+}
+
+function toolRow(
+  tool: ServerStatus['tools'][number],
+  config: Config | undefined,
+  calls: AuditedCall[],
+): Row {
+  // The settings outrank the status, which stands still while the server is stopped.
+  const enabled = config ? config.tools[tool.name] !== 'off' : tool.enabled;
+  const limit = config?.rateLimits[tool.name] ?? tool.rateLimit;
+  const { calls: count, errors, refused, latency } = callFigures(calls);
+  const subject = { kind: 'tool', tool } as const;
+
+  return {
+    id: `tool ${tool.name}`,
+    label: tool.name,
+    description: dotted(
+      !enabled && 'off',
+      formatCount(count, 'call'),
+      errors > 0 && formatCount(errors, 'error'),
+      latency && formatDuration(latency.median),
+    ),
+    tooltip: [tool.title, tool.description],
+    context: `tool:${tool.name}`,
+    checked: enabled,
+    subject,
+    children: [
+      {
+        id: 'calls',
+        label: 'Calls',
+        description: dotted(`${count}`, formatCount(errors, 'error'), `${refused} refused`),
+        icon: { name: 'pulse' },
+      },
+      {
+        id: 'latency',
+        label: 'Latency',
+        description: latency
+          ? `median ${formatDuration(latency.median)} · p95 ${formatDuration(latency.p95)}`
+          : 'no successful call yet',
+        icon: { name: 'watch' },
+      },
+      {
+        id: 'limit',
+        label: 'Rate limit',
+        description: limit === 'off' ? 'none' : `${limit} across all clients`,
+        icon: { name: 'dashboard' },
+      },
+      {
+        id: 'schema',
+        label: 'Schema',
+        description: formatCount(Object.keys(tool.inputSchema.properties).length, 'argument'),
+        icon: { name: 'json' },
+        context: 'schema',
+        subject,
+        children: argumentRows(tool.inputSchema),
+      },
+    ],
+  };
+}
+
+function argumentRows({ properties, required }: ObjectSchema): Row[] {
+  return Object.entries(properties).map(([name, schema]) => ({
+    id: name,
+    label: name,
+    description: dotted(typesOf(schema).join(' | '), required?.includes(name) && 'required'),
+    tooltip: [name, schema.description],
+    icon: { name: 'symbol-field' },
+  }));
+}
