@@ -1,4 +1,4 @@
-import type { FromSchema } from 'json-schema-to-ts';
+import type { Infer } from '../schema/infer.ts';
 import type { ObjectSchema, Schema } from '../schema/json-schema.ts';
 import { RATE_PATTERN } from './rate.ts';
 
@@ -9,7 +9,7 @@ function section<const Properties extends Record<string, Schema>>(properties: Pr
   return { type: 'object', additionalProperties: false, default: {}, properties } as const;
 }
 
-const rules = { type: 'array', items: { type: 'string' }, default: [] } as const;
+const strings = { type: 'array', items: { type: 'string' }, default: [] } as const;
 const rate = { type: 'string', pattern: RATE_PATTERN, examples: ['10/s'] } as const;
 
 const network = section({
@@ -24,13 +24,13 @@ const network = section({
     description: 'What is allowed when no rule matches.',
   },
   allow: {
-    ...rules,
+    ...strings,
     description:
       'The allowlist (whitelist). A rule is `host`, `host:port`, `*.domain`, a CIDR, a URL ' +
       'prefix or `/regex/`, optionally after methods: `GET,HEAD https://api.example.com/v1/`.',
   },
   deny: {
-    ...rules,
+    ...strings,
     description: 'The denylist (blacklist), in the same forms. A deny rule always wins.',
   },
   blockedLocalPorts: {
@@ -39,6 +39,71 @@ const network = section({
     // Docker, etcd, Caddy, Consul, Vault, Kubernetes, RabbitMQ, and browser and Node debuggers.
     default: [2019, 2375, 2376, 2379, 6443, 8001, 8080, 8200, 8500, 9000, 9222, 9229, 10250, 15672],
     description: 'Loopback ports that stay shut unless an allow rule names the port.',
+  },
+  hostRateLimits: {
+    type: 'object',
+    additionalProperties: rate,
+    default: {},
+    description:
+      'Requests allowed to reach a host, across all tools and clients: ' +
+      '`{"api.github.com": "60/min"}`. A key is written like a rule. Cache hits do not count.',
+  },
+  proxy: {
+    type: 'string',
+    pattern: '^$|^(https?://)?[^\\s/]+/?$',
+    examples: ['http://proxy.example.com:3128'],
+    default: '',
+    description:
+      "The proxy for HTTP requests. If empty, the editor's `http.proxy` applies, then " +
+      '`HTTPS_PROXY` and `HTTP_PROXY`.',
+  },
+  noProxy: {
+    ...strings,
+    description:
+      "Hosts to reach without the proxy, beside those in the editor's `http.noProxy` and in " +
+      '`NO_PROXY`: a domain, `host:port` or a CIDR.',
+  },
+  caFiles: {
+    ...strings,
+    description: "PEM files of private certificate authorities to trust, beside the system's.",
+  },
+  clientCertificates: {
+    type: 'array',
+    items: {
+      type: 'object',
+      additionalProperties: false,
+      required: ['host', 'cert'],
+      properties: {
+        host: {
+          type: 'string',
+          description: 'Who is shown it: `host`, `host:port` or `*.domain`.',
+        },
+        cert: { type: 'string', description: 'A PEM file with the certificate chain.' },
+        key: {
+          type: 'string',
+          description: 'A PEM file with the key, if `cert` does not hold it.',
+        },
+      },
+    },
+    default: [],
+    description: 'Client certificates for mutual TLS, each for the hosts that it names.',
+  },
+});
+
+const results = section({
+  replyKilobytes: {
+    type: 'number',
+    minimum: 1,
+    maximum: 4096,
+    default: 20,
+    description: 'How much of a result one reply shows. The rest stays behind a handle.',
+  },
+  maxMegabytes: {
+    type: 'number',
+    exclusiveMinimum: 0,
+    maximum: 512,
+    default: 64,
+    description: 'How much of a response is read, counted after decompression. The rest is cut.',
   },
 });
 
@@ -118,6 +183,7 @@ export const SETTINGS = {
     default: 30,
     description: 'Seconds that a call may take, unless it gives a `timeout` of its own.',
   },
+  results,
   cache,
   audit,
   editor,
@@ -129,6 +195,4 @@ export const CONFIG_SCHEMA = {
   properties: { $schema: { type: 'string' }, version: { type: 'integer' }, ...SETTINGS },
 } as const satisfies ObjectSchema;
 
-type Parsed = FromSchema<typeof CONFIG_SCHEMA>;
-
-export type Config = Omit<Parsed, 'rateLimits'> & { rateLimits: Record<string, string> };
+export type Config = Infer<typeof CONFIG_SCHEMA>;

@@ -1,7 +1,7 @@
 import type { Outcome } from '../config/parse.ts';
 import type { Config } from '../config/schema.ts';
 import { messageOf } from '../contract/failure.ts';
-import type { Problem } from '../schema/json-schema.ts';
+import type { Place, Problem } from '../schema/json-schema.ts';
 import { redactText } from './redact.ts';
 import { type Effect, parseRule, type Rule } from './rule.ts';
 
@@ -10,30 +10,54 @@ export interface NetworkPolicy {
   allow: readonly Rule[];
   deny: readonly Rule[];
   blockedLocalPorts: ReadonlySet<number>;
+  hostRateLimits: readonly (Rule & { rate: string })[];
+  clientCertificates: readonly (Rule & { cert: string; key?: string })[];
 }
 
 /** One bad rule fails the whole policy: leaving out a deny rule would widen access. */
 export async function compilePolicy(network: Config['network']): Promise<Outcome<NetworkPolicy>> {
   const problems: Problem[] = [];
 
-  async function compile(effect: Effect): Promise<Rule[]> {
-    const rules: Rule[] = [];
-    for (const [index, text] of network[effect].entries()) {
+  async function compile<Extra>(effect: Effect, entries: [Place, string, Extra][]) {
+    const rules: (Rule & Extra)[] = [];
+    for (const [place, text, extra] of entries) {
       try {
-        rules.push(await parseRule(text, effect));
+        rules.push({ ...extra, ...(await parseRule(text, effect)) });
       } catch (error) {
         const message = `("${redactText(text)}") is not a rule: ${messageOf(error)}.`;
-        problems.push({ place: ['network', effect, index], message });
+        problems.push({ place: ['network', ...place], message });
       }
     }
     return rules;
   }
 
-  const value = {
+  const list = (effect: Effect) =>
+    compile(
+      effect,
+      network[effect].map((text, index) => [[effect, index], text, {}]),
+    );
+
+  const value: NetworkPolicy = {
     mode: network.mode,
-    allow: await compile('allow'),
-    deny: await compile('deny'),
+    allow: await list('allow'),
+    deny: await list('deny'),
     blockedLocalPorts: new Set(network.blockedLocalPorts),
+    hostRateLimits: await compile(
+      'deny',
+      Object.entries(network.hostRateLimits).map(([host, rate]) => [
+        ['hostRateLimits', host],
+        host,
+        { rate },
+      ]),
+    ),
+    clientCertificates: await compile(
+      'allow',
+      network.clientCertificates.map(({ host, ...files }, index) => [
+        ['clientCertificates', index, 'host'],
+        host,
+        files,
+      ]),
+    ),
   };
   return problems.length > 0 ? { ok: false, problems } : { ok: true, value };
 }

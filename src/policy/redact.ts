@@ -85,7 +85,7 @@ function bareValue(separator: string): RegExp {
 
 /** A copy of a call's arguments that is safe to keep: masked, and cut to a bounded size. */
 export function redact(value: unknown, depth = 0): unknown {
-  if (typeof value === 'string') return redactLongText(value);
+  if (typeof value === 'string') return redactLine(value);
   if (typeof value !== 'object' || value === null) return value;
   if (depth === MAX_DEPTH) return '…';
   if (Array.isArray(value)) {
@@ -116,8 +116,20 @@ function redactHeaders(headers: unknown): unknown {
   );
 }
 
-function redactLongText(text: string): string {
+/** `redactText`, cut to a length that suits a record. */
+export function redactLine(text: string): string {
   if (text.length <= MAX_TEXT) return redactText(text);
   // Cut after masking, with a margin, so that a credential across the cut is still recognised.
   return `${redactText(text.slice(0, 2 * MAX_TEXT)).slice(0, MAX_TEXT)}… (${text.length} characters)`;
+}
+
+/** A quoted value of some length under a telling name, as token endpoints and login forms give. */
+const LABELLED_VALUE = new RegExp(
+  `(?:${SECRET_WORDS})[\\w-]{0,20}(?:["']\\s?:\\s?["']|=|>|["'] (?:value|content)=["'])[\\w.~+/%=!@#$*-]{6}`,
+  'i',
+);
+
+/** Whether a response seems to hand out a credential. Stricter than masking, which errs the other way. */
+export function hasCredentials(text: string): boolean {
+  return LABELLED_VALUE.test(text) || text.search(SECRET_SHAPES) >= 0;
 }

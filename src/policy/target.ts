@@ -1,11 +1,23 @@
 /** What a call wants to reach. `host` is normalised. */
-export type Target =
-  | { kind: 'http'; host: string; port: number; scheme: string; method: string; path: string }
-  /** A TCP connection that sends none of the caller's data. */
-  | { kind: 'probe'; host: string; port: number }
-  | { kind: 'send'; host: string; port: number };
+export type Target = HttpTarget | TcpTarget;
 
-export function httpTarget(method: string, url: URL): Target {
+export interface HttpTarget {
+  kind: 'http';
+  host: string;
+  port: number;
+  scheme: string;
+  method: string;
+  path: string;
+}
+
+export interface TcpTarget {
+  /** A probe sends none of the caller's data. */
+  kind: 'probe' | 'send';
+  host: string;
+  port: number;
+}
+
+export function httpTarget(method: string, url: URL): HttpTarget {
   const scheme = url.protocol.slice(0, -1);
   return { kind: 'http', host: hostOf(url), port: portOf(url), scheme, method, path: url.pathname };
 }

@@ -34,13 +34,19 @@ function convert(value: unknown, types: readonly JsonType[]): unknown {
     // Text that opens like a list but is not one is a mistake, not a list of one.
     if (/^\s*\[\s*["'{]/.test(value)) return value;
   }
-  const scalar = value !== null && typeof value !== 'object';
+  const scalar = value !== null && typeof value !== 'object' && !mayBeRounded(value);
   if (scalar && types.includes('string')) return JSON.stringify(value);
   if (scalar && types.includes('array')) return [value];
   return value;
 }
 
-function parseJson(text: string): unknown {
+/** JSON.parse, here or in the client, drops the last digits of such a number. */
+export function mayBeRounded(value: unknown): boolean {
+  return Number.isInteger(value) && !Number.isSafeInteger(value);
+}
+
+/** Undefined if the text is not JSON. */
+export function parseJson(text: string): unknown {
   try {
     return JSON.parse(/^(true|false)$/i.test(text) ? text.toLowerCase() : text);
   } catch {

@@ -3,6 +3,7 @@ import { defaultConfig, type Outcome, parseConfig } from '../config/parse.ts';
 import { CONFIG_VERSION, type Config } from '../config/schema.ts';
 import { messageOf } from '../contract/failure.ts';
 import { compilePolicy, type NetworkPolicy } from '../policy/network-policy.ts';
+import type { Problem } from '../schema/json-schema.ts';
 import { type Home, makeDirectory, OWNER_ONLY_FILE } from './home.ts';
 
 export interface Settings {
@@ -21,7 +22,10 @@ export interface ConfigFile {
 const SETTLE_MS = 50;
 const WATCH_INTERVAL_MS = 250;
 
-export function openConfigFile(home: Home): ConfigFile {
+/** Finds what the schema cannot, such as the name of a tool that does not exist. */
+type FurtherCheck = (config: Config) => Problem[];
+
+export function openConfigFile(home: Home, check: FurtherCheck = () => []): ConfigFile {
   let last: { stamp?: string; bytes?: Buffer; settings: Promise<Outcome<Settings>> } | undefined;
 
   function current(): Promise<Outcome<Settings>> {
@@ -31,7 +35,7 @@ export function openConfigFile(home: Home): ConfigFile {
 
     const settled = !stats || Math.abs(Date.now() - stats.ctimeMs) > SETTLE_MS;
     const bytes = stats && readFileSync(home.config);
-    const settings = bytes && last?.bytes?.equals(bytes) ? last.settings : load(bytes);
+    const settings = bytes && last?.bytes?.equals(bytes) ? last.settings : load(bytes, check);
     last = { stamp: settled ? stamp : undefined, bytes, settings };
     return settings;
   }
@@ -52,11 +56,13 @@ export function openConfigFile(home: Home): ConfigFile {
   };
 }
 
-async function load(bytes: Buffer | undefined): Promise<Outcome<Settings>> {
+async function load(bytes: Buffer | undefined, check: FurtherCheck): Promise<Outcome<Settings>> {
   if (!bytes) return toSettings(defaultConfig());
   const { legacyHookDecode } = await import('@exodus/bytes/encoding-lite.js');
   const parsed = parseConfig(legacyHookDecode(bytes, 'utf-8'));
-  return parsed.ok ? toSettings(parsed.value) : parsed;
+  if (!parsed.ok) return parsed;
+  const problems = check(parsed.value);
+  return problems.length > 0 ? { ok: false, problems } : toSettings(parsed.value);
 }
 
 export async function toSettings(config: Config): Promise<Outcome<Settings>> {

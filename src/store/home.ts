@@ -7,20 +7,26 @@ import { codeOf } from '../contract/failure.ts';
 export type Home = ReturnType<typeof homeAt>;
 
 export const OWNER_ONLY_FILE = 0o600;
+export const CLI_HOME = '~/.toolgate/cli';
+
+/** For paths from settings and client entries, which no shell has seen. */
+export function expandTilde(path: string): string {
+  return path.replace(/^~(?=$|[/\\])/, () => homedir());
+}
 
 export function homeAt(directory: string) {
-  // Clients start servers with no shell, so nothing else has expanded a `~`.
-  const root = resolve(directory.replace(/^~(?=$|[/\\])/, () => homedir()));
+  const root = resolve(expandTilde(directory));
   return {
     root,
     config: join(root, 'config.json'),
     audit: join(root, 'audit'),
     limits: join(root, 'limits', 'v1'),
     cache: join(root, 'cache'),
+    results: join(root, 'results', 'v1'),
   } as const;
 }
 
-/** `owner` is `cli`, or an editor's URI scheme. */
+/** Each editor has a home of its own, named by its URI scheme. */
 export function defaultHome(owner: string): Home {
   return homeAt(join(homedir(), '.toolgate', owner));
 }

@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync, rmSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Rate } from '../config/rate.ts';
+import { parseRate, type Rate } from '../config/rate.ts';
+import { Failure } from '../contract/failure.ts';
 import { type Home, makeDirectory, namesIn, OWNER_ONLY_FILE } from './home.ts';
 
 /*
@@ -59,7 +60,8 @@ export function openLimiter(home: Home, now: () => number = Date.now): Limiter {
 
   function openSegment(name: string, start: number, length: number, times: number[]): Segment {
     // The name leads with the time from which no process needs the file.
-    const path = join(home.limits, `${start + 2 * length}-${encodeURIComponent(name)}`);
+    const safeName = encodeURIComponent(name).replaceAll('*', '%2A').slice(0, 200);
+    const path = join(home.limits, `${start + 2 * length}-${safeName}`);
     const segment = { fd: openSync(path, 'a+', OWNER_ONLY_FILE), start, offset: 0, times };
     catchUp(segment);
     return segment;
@@ -120,4 +122,22 @@ function removeExpired(home: Home, before: number): void {
   for (const name of namesIn(home.limits)) {
     if (Number.parseInt(name, 10) < before) rmSync(join(home.limits, name), { force: true });
   }
+}
+
+/** Takes a ticket, or throws a refusal that says when to retry. `setting` is where the limit is set. */
+export function enforce(
+  limiter: Limiter,
+  key: string,
+  limit: string | undefined,
+  setting: string,
+): void {
+  const rate = limit === undefined ? undefined : parseRate(limit);
+  const admission = rate && limiter.take(`${setting}.${key}`, rate);
+  if (!admission || admission.ok) return;
+  const seconds = Math.ceil(admission.retryAfterMs / 10) / 100;
+  throw new Failure(
+    'RATE_LIMITED',
+    `${key} is limited to ${limit} across all clients (${setting}). Retry after ${seconds} s.`,
+    { retry_after: seconds },
+  );
 }

@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { type Stats, statSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { existsSync, type Stats, statSync } from 'node:fs';
+import { readFile, rm } from 'node:fs/promises';
 import { dirname, sep } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import writeFile from 'write-file-atomic';
@@ -29,13 +29,13 @@ export interface Cache<Meta> {
   get(key: string): Promise<CacheEntry<Meta> | undefined>;
   /** An entry with `label.heldBy` stays in memory; only its label reaches the disk. */
   put(key: string, entry: CacheEntry<Meta>): Promise<void>;
+  remove(key: string): Promise<void>;
   /** Drops every variant of the key's resource, for all processes. */
   invalidate(key: string): Promise<void>;
   readonly maxEntryBytes: number;
 }
 
 const MEGABYTE = 2 ** 20;
-const MAX_ENTRY_BYTES = 8 * MEGABYTE;
 const ENTRY_OVERHEAD_BYTES = 2048;
 /** Pruning goes this far under the limit, so that it need not run at every write. */
 const PRUNE_TO = 0.9;
@@ -75,8 +75,12 @@ export function openCache<Meta>(home: Home, limits: Config['cache']): Cache<Meta
       await pruneCache(home, diskBytes * PRUNE_TO - bytes.length);
     }
     makeDirectory(dirname(path));
-    await writeFile(path, bytes, { mode: OWNER_ONLY_FILE, fsync: false, chown: false });
+    await writeFile(path, bytes, { mode: OWNER_ONLY_FILE, fsync: false });
     memory.set(path, { entry, stamp: stampOf(statSync(path)) });
+  }
+
+  async function remove(path: string): Promise<void> {
+    if (existsSync(path)) await rm(path, { force: true });
   }
 
   return {
@@ -84,8 +88,9 @@ export function openCache<Meta>(home: Home, limits: Config['cache']): Cache<Meta
       [home.cache, sha256(resource), sha256(confidential ? salt + request : request)].join(sep),
     get: (key) => get(key).catch(() => undefined),
     put: (key, entry) => put(key, entry).catch(() => undefined),
+    remove: (key) => remove(key).catch(() => memory.clear()),
     invalidate: (key) => evictCacheFile(key).catch(() => memory.clear()),
-    maxEntryBytes: Math.min(MAX_ENTRY_BYTES, diskBytes / 2),
+    maxEntryBytes: diskBytes / 2,
   };
 }
 

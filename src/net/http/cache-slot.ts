@@ -1,0 +1,115 @@
+import { hasCredentials, isPlainHeader, redactText } from '../../policy/redact.ts';
+import type { Cache } from '../../store/cache/cache.ts';
+import {
+  ageOf,
+  conditionsFor,
+  forbidsStoring,
+  lifetimeOf,
+  type Stored,
+  statesFreshness,
+} from './freshness.ts';
+import type { Headers, HttpRequest, HttpResponse } from './message.ts';
+
+export type HttpCache = Cache<Stored>;
+
+/** A request's place in the cache, and the terms on which it may use it. */
+export interface Slot {
+  key: string;
+  /** Where a 429 or 503 for the same request is held, apart from its last good response. */
+  holdKey(): string;
+  url: string;
+  credentialed: boolean;
+  /** The lifetime of a response that states none, and if that is zero, why. */
+  fallback: number;
+  whyNoFallback: string;
+}
+
+export interface Terms {
+  isPublic: boolean;
+  hasClientCertificate: boolean;
+  defaultTtl: number;
+  cacheTtl?: number;
+}
+
+const MAX_LABEL_URL = 1000;
+
+/** These steer the cache; they do not choose the response. */
+const STEERING = new Set(['cache-control', 'pragma']);
+/** These belong to one exchange. A stored cookie would be a credential on disk. */
+const NOT_STORED = /^(connection|keep-alive|transfer-encoding|te|upgrade|proxy-.*|set-cookie2?)$/;
+
+/** Every request header is in the key, so any Vary but `*` is satisfied. */
+export function slotFor(
+  cache: HttpCache,
+  { method, url, headers }: HttpRequest,
+  terms: Terms,
+): Slot {
+  const names = Object.keys(headers)
+    .filter((name) => !STEERING.has(name))
+    .sort();
+  const shown = redactText(url.href);
+  const credentialed =
+    terms.hasClientCertificate || shown !== url.href || !names.every(isPlainHeader);
+  const request = JSON.stringify([method, url.href, names.map((name) => [name, headers[name]])]);
+
+  const barred = terms.isPublic
+    ? credentialed && 'the request has credentials'
+    : 'the host is not public';
+  return {
+    key: cache.keyFor(shown, request, credentialed),
+    holdKey: () => cache.keyFor(shown, `hold ${request}`, credentialed),
+    url: shown.slice(0, MAX_LABEL_URL),
+    credentialed,
+    fallback: terms.cacheTtl || (barred ? 0 : terms.defaultTtl),
+    whyNoFallback: barred || 'cache.defaultTtl is 0',
+  };
+}
+
+/** Why a response is not worth storing, if it is not. */
+export function whyNotStorable(slot: Slot, response: Stored): string | undefined {
+  const { status, headers } = response;
+  if (forbidsStoring(headers)) return 'the response says no-store';
+  if (headers.vary?.includes('*')) return 'the response says Vary: *';
+  const states = statesFreshness(headers);
+  if (status === 200 && conditionsFor(response)) return undefined;
+  if (!states && status >= 300) return `status ${status} states no freshness`;
+  if (!states && slot.fallback === 0)
+    return `the response states no freshness and ${slot.whyNoFallback}`;
+  if (/stale-if-error/i.test(headers['cache-control'] ?? '')) return undefined;
+  const isStale = lifetimeOf(response, slot.fallback) <= ageOf(response, response.receivedAt);
+  return isStale ? 'the response is stale on arrival and has no validator' : undefined;
+}
+
+export function store(
+  cache: HttpCache,
+  key: string,
+  slot: Slot,
+  response: HttpResponse & Stored,
+  seconds: number,
+): Promise<void> {
+  const { status, receivedAt, body } = response;
+  const headers = endToEnd(response.headers);
+  // A response can hand out a credential even though the request carried none.
+  const confidential =
+    slot.credentialed ||
+    response.headers['set-cookie'] !== undefined ||
+    hasCredentials(JSON.stringify(headers)) ||
+    hasCredentials(body.bytes.toString('latin1'));
+  const label = {
+    url: slot.url,
+    status,
+    bytes: body.size,
+    storedAt: receivedAt,
+    freshUntil: receivedAt + seconds * 1000,
+    heldBy: confidential ? process.pid : undefined,
+  };
+  return cache.put(key, { label, meta: { status, headers, receivedAt }, body: body.bytes });
+}
+
+function endToEnd(headers: Headers): Headers {
+  const named: string[] = headers.connection?.toLowerCase().match(/[^\s,]+/g) ?? [];
+  const kept = Object.entries(headers).filter(
+    ([name]) => !NOT_STORED.test(name) && !named.includes(name),
+  );
+  return Object.fromEntries(kept);
+}

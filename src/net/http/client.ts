@@ -1,0 +1,104 @@
+import { Failure } from '../../contract/failure.ts';
+import { fixedAddresses } from '../../policy/address.ts';
+import { decideOnName } from '../../policy/decide.ts';
+import { hostOf, httpTarget, type Target } from '../../policy/target.ts';
+import { openCache } from '../../store/cache/cache.ts';
+import type { Settings } from '../../store/config-file.ts';
+import type { Home } from '../../store/home.ts';
+import { clear, clientCertificateFor, isPublic, screen } from '../guard.ts';
+import { proxyFor } from '../proxy.ts';
+import type { Scope } from '../scope.ts';
+import { type CachedResponse, type Hop, throughCache } from './cached.ts';
+import { openConnections } from './connections.ts';
+import { exchange } from './exchange.ts';
+import {
+  addTime,
+  type HttpRequest,
+  type HttpResult,
+  type RequestOptions,
+  type Timing,
+} from './message.ts';
+import { isRedirect, MAX_REDIRECTS, redirected } from './redirects.ts';
+
+export interface HttpClient {
+  request(scope: Scope, request: HttpRequest, options: RequestOptions): Promise<HttpResult>;
+  close(): void;
+}
+
+/** A client serves one version of the settings, so that no socket outlives the terms it was made on. */
+export function openHttpClient(home: Home, { config }: Settings): HttpClient {
+  const connections = openConnections();
+  const answer = config.cache.enabled ? throughCache(openCache(home, config.cache)) : uncached;
+
+  /** The policy comes before the cache, so that a revoked host is refused even when it is cached. */
+  async function hop(scope: Scope, request: HttpRequest, options: RequestOptions, timing: Timing) {
+    const { url } = request;
+    const target = httpTarget(request.method, url);
+    screenHostHeader(scope, target, request.headers.host);
+    const proxy = proxyFor(scope, target);
+    const started = performance.now();
+    const clearance = await clear(scope, target, proxy !== undefined);
+    if (!fixedAddresses(target.host)) addTime(timing, 'dns', started);
+
+    const client = clientCertificateFor(scope, clearance);
+    const route = { scope, url, clearance, proxy, client, timing };
+    return answer({
+      request,
+      signal: scope.signal,
+      terms: {
+        isPublic: isPublic(clearance),
+        hasClientCertificate: client !== undefined,
+        defaultTtl: config.cache.defaultTtl,
+        cacheTtl: options.cacheTtl,
+      },
+      send: (outgoing, onHead) =>
+        exchange(connections, route, outgoing, (status, headers) => {
+          onHead?.(status, headers);
+          return !(options.followRedirects && isRedirect(status, headers));
+        }),
+    });
+  }
+
+  return {
+    async request(scope, first, options) {
+      const timing: Timing = {};
+      const redirects: HttpResult['redirects'] = [];
+      for (let request = first; redirects.length <= MAX_REDIRECTS; ) {
+        const response = await hop(scope, request, options, timing).catch((error: unknown) => {
+          throw afterRedirects(error, redirects);
+        });
+        const { status, headers } = response;
+        if (!options.followRedirects || !isRedirect(status, headers)) {
+          scope.note({ cache: response.cache.outcome });
+          return { ...response, url: request.url, redirects, timing };
+        }
+        redirects.push({ status, url: request.url.href });
+        request = redirected(request, status, headers.location ?? '');
+      }
+      const next = 'Set follow_redirects to false to see the first one.';
+      throw new Failure('NETWORK', `HTTP: more than ${MAX_REDIRECTS} redirects. ${next}`, {
+        layer: 'HTTP',
+      });
+    },
+    close: () => connections.close(),
+  };
+}
+
+async function uncached(hop: Hop): Promise<CachedResponse> {
+  const response = await hop.send(hop.request);
+  return { ...response, cache: { outcome: 'bypass', reason: 'cache.enabled is off' } };
+}
+
+/** A Host header can reach a denied site through an address that it shares with an allowed one. */
+function screenHostHeader(scope: Scope, target: Target, header: string | undefined): void {
+  const url = header === undefined ? null : URL.parse(`http://${header}`);
+  const named = url && { ...target, host: hostOf(url) };
+  if (named && decideOnName(scope.settings.policy, named)?.verdict === 'deny') screen(scope, named);
+}
+
+/** The earlier hops did happen, which matters if the first was a POST. */
+function afterRedirects(error: unknown, redirects: HttpResult['redirects']): unknown {
+  if (!(error instanceof Failure) || redirects.length === 0) return error;
+  const chain = redirects.map(({ status, url }) => `${url} answered ${status}`).join(', then ');
+  return new Failure(error.code, `${error.message} A redirect led there: ${chain}.`, error.details);
+}

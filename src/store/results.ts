@@ -1,0 +1,110 @@
+import { createCipheriv, createHash, randomBytes } from 'node:crypto';
+import { closeSync, openSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Failure } from '../contract/failure.ts';
+import { type Home, makeDirectory, namesIn, OWNER_ONLY_FILE } from './home.ts';
+
+/*
+ * Results too long for one reply.
+ *
+ * A handle is the key that its result is encrypted with, and the file is named by the handle's
+ * hash. So any process can serve the caller who holds a handle, nobody else can read the result,
+ * and the disk never holds a credentialed response in the clear. CTR mode allows reading at any
+ * offset.
+ */
+
+export interface ResultWriter {
+  readonly handle: string;
+  append(bytes: Uint8Array): void;
+  close(): void;
+}
+
+export interface Results {
+  create(): ResultWriter;
+  /** Stores a whole result and returns its handle. */
+  save(bytes: Uint8Array): string;
+  /** Up to `length` bytes from `offset`, and the size of the whole. */
+  read(handle: string, offset?: number, length?: number): Promise<{ bytes: Buffer; size: number }>;
+}
+
+const CIPHER = 'aes-128-ctr';
+const BLOCK_BYTES = 16;
+const KEEP_HOURS = 24;
+const KEEP_BYTES = 2 ** 30;
+const PRUNE_EVERY_BYTES = 64 * 2 ** 20;
+const MIN_FILE_BYTES = 64 * 1024;
+
+export function openResults(home: Home): Results {
+  let writtenSincePrune = Infinity;
+  const pathOf = (handle: string) =>
+    join(home.results, createHash('sha256').update(handle).digest('hex'));
+
+  function create(): ResultWriter {
+    makeDirectory(home.results);
+    if (writtenSincePrune > PRUNE_EVERY_BYTES) {
+      prune(home);
+      writtenSincePrune = 0;
+    }
+    writtenSincePrune += MIN_FILE_BYTES;
+    const handle = randomBytes(BLOCK_BYTES).toString('hex');
+    const cipher = cipherAt(handle, 0);
+    const fd = openSync(pathOf(handle), 'wx', OWNER_ONLY_FILE);
+    return {
+      handle,
+      append(bytes) {
+        writtenSincePrune += bytes.length;
+        writeFileSync(fd, cipher.update(bytes));
+      },
+      close: () => closeSync(fd),
+    };
+  }
+
+  return {
+    create,
+    save(bytes) {
+      const writer = create();
+      try {
+        writer.append(bytes);
+        return writer.handle;
+      } finally {
+        writer.close();
+      }
+    },
+    async read(handle, offset = 0, length = Infinity) {
+      const file = await open(pathOf(handle)).catch(() => {
+        const why = `Results are kept for up to ${KEEP_HOURS} hours. Repeat the call that gave it.`;
+        throw new Failure('INVALID_ARGUMENTS', `handle is unknown or has expired. ${why}`);
+      });
+      try {
+        const { size } = await file.stat();
+        const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(length, size - offset)));
+        const { bytesRead } = await file.read(buffer, 0, buffer.length, offset);
+        return { bytes: cipherAt(handle, offset).update(buffer.subarray(0, bytesRead)), size };
+      } finally {
+        await file.close();
+      }
+    },
+  };
+}
+
+function cipherAt(handle: string, offset: number) {
+  const counter = Buffer.alloc(BLOCK_BYTES);
+  counter.writeUInt32BE(Math.floor(offset / BLOCK_BYTES), BLOCK_BYTES - 4);
+  const cipher = createCipheriv(CIPHER, Buffer.from(handle, 'hex'), counter);
+  cipher.update(Buffer.alloc(offset % BLOCK_BYTES));
+  return cipher;
+}
+
+function prune(home: Home): void {
+  const files = namesIn(home.results).flatMap((name) => {
+    const path = join(home.results, name);
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats ? { path, size: stats.size, age: Date.now() - stats.mtimeMs } : [];
+  });
+  let room = KEEP_BYTES;
+  for (const { path, size, age } of files.sort((a, b) => a.age - b.age)) {
+    room -= Math.max(size, MIN_FILE_BYTES);
+    if (room < 0 || age > KEEP_HOURS * 3_600_000) rmSync(path, { force: true });
+  }
+}
