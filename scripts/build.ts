@@ -1,0 +1,51 @@
+import { rm } from 'node:fs/promises';
+import { type BuildOptions, build } from 'esbuild';
+import { CONFIG_SCHEMA } from '../src/config/schema.ts';
+import { BUILT_IN_TOOLS } from '../src/tools/built-in.ts';
+import { lateConnection } from './build/late-connection.ts';
+import { precompile } from './build/precompile.ts';
+import { withoutSdkValidator } from './build/sdk-validator.ts';
+
+const outdir = process.argv[2] ?? 'dist';
+
+const shared: BuildOptions = {
+  outdir,
+  bundle: true,
+  minify: true,
+  platform: 'node',
+  target: 'node20.19',
+  // jsonc-parser's CommonJS entry is a UMD wrapper whose requires a bundler cannot follow.
+  mainFields: ['module', 'main'],
+  logLevel: 'warning',
+};
+
+const toolSchemas = Object.fromEntries(BUILT_IN_TOOLS.map((tool) => [tool.name, tool.inputSchema]));
+
+await rm(outdir, { recursive: true, force: true });
+await Promise.all([
+  build({
+    ...shared,
+    entryPoints: { toolgate: 'src/server/main.ts' },
+    // Each `import()` becomes a file of its own, so start-up reads only what tools/list needs.
+    format: 'esm',
+    splitting: true,
+    chunkNames: 'chunks/[name]-[hash]',
+    // Bundled CommonJS libraries still require Node's own modules.
+    banner: {
+      js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);",
+    },
+    plugins: [precompile({ config: CONFIG_SCHEMA, ...toolSchemas }), withoutSdkValidator],
+  }),
+  build({
+    ...shared,
+    entryPoints: {
+      extension: 'src/extension/main.ts',
+      'extension-connection': 'src/extension/server/connection.ts',
+    },
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    external: ['vscode'],
+    supported: { 'dynamic-import': false },
+    plugins: [precompile({ config: CONFIG_SCHEMA }), lateConnection],
+  }),
+]);

@@ -1,0 +1,129 @@
+import { defaultConfig, type Outcome } from '../config/parse.ts';
+import { Failure } from '../contract/failure.ts';
+import { lazy } from '../contract/lazy.ts';
+import type { ServerStatus, ToolListing } from '../contract/messages.ts';
+import { PRODUCT } from '../contract/product.ts';
+import { openNetwork } from '../net/network.ts';
+import type { Resolver } from '../net/scope.ts';
+import { formatProblem } from '../schema/json-schema.ts';
+import { openAuditWriter } from '../store/audit/writer.ts';
+import { openConfigFile, type Settings } from '../store/config-file.ts';
+import type { Home } from '../store/home.ts';
+import { enforce, openLimiter } from '../store/limits.ts';
+import type { Tool, ToolResult } from '../tools/tool.ts';
+import { type Call, type Parts, runCall } from './call.ts';
+import type { Log } from './log.ts';
+import { createRegistry, isEnabled, LIST_LIMIT } from './registry.ts';
+
+export interface EngineOptions {
+  home: Home;
+  tools: readonly Tool[];
+  log: Log;
+  env: NodeJS.ProcessEnv;
+  /** Defaults to the system's. */
+  resolve?: Resolver;
+}
+
+export interface Engine {
+  has(tool: string): boolean;
+  call(call: Call): Promise<ToolResult | Failure>;
+  /** The tools that are switched on. Throws a Failure past the rate limit. */
+  list(): Promise<ToolListing[]>;
+  status(): Promise<ServerStatus>;
+  /** Calls back when `list` would give other tools. Returns a function that stops watching. */
+  watchTools(onChange: () => void): () => void;
+  /** Waits for running calls to be audited. Cancel them first. */
+  close(): Promise<void>;
+}
+
+const loadResolver = lazy(() => import('../net/resolver.ts'));
+const resolveWithSystem: Resolver = async (host) => (await loadResolver()).resolveWithSystem(host);
+
+export function createEngine({
+  home,
+  tools,
+  log,
+  env,
+  resolve = resolveWithSystem,
+}: EngineOptions): Engine {
+  const registry = createRegistry(tools);
+  const configFile = openConfigFile(home, (config) => registry.problemsIn(config));
+  const limiter = openLimiter(home);
+  const network = openNetwork(home);
+  const results = lazy(async () => (await import('../store/results.ts')).openResults(home));
+  const running = new Set<Promise<unknown>>();
+  const idPrefix = Date.now().toString(36) + Math.random().toString(36).slice(2, 8);
+  let calls = 0;
+
+  const parts: Parts = {
+    home,
+    registry,
+    log,
+    audit: openAuditWriter(home),
+    services: { limiter, resolve, results, env },
+    readSettings: () => configFile.read(),
+    networkFor: network.forCall,
+    nextRequestId: () => `${idPrefix}-${++calls}`,
+  };
+
+  /** Under broken settings tools are still listed, so that a call can say what is wrong. */
+  const configOf = (settings: Outcome<Settings>) =>
+    settings.ok ? settings.value.config : defaultConfig();
+
+  async function enabledTools(): Promise<ToolListing[]> {
+    const config = configOf(await configFile.read());
+    return registry.listings.filter(({ name }) => isEnabled(config, name));
+  }
+
+  return {
+    has: (tool) => registry.has(tool),
+    async call(call) {
+      const outcome = runCall(parts, call);
+      running.add(outcome);
+      try {
+        return await outcome;
+      } finally {
+        running.delete(outcome);
+      }
+    },
+    async list() {
+      const { rateLimits } = configOf(await configFile.read());
+      try {
+        enforce(limiter, LIST_LIMIT, rateLimits[LIST_LIMIT], 'rateLimits');
+      } catch (error) {
+        // Listing has no effects, so an unwritable home is left for the first call to report.
+        if (error instanceof Failure) throw error;
+      }
+      return enabledTools();
+    },
+    async status() {
+      const settings = await configFile.read();
+      const config = configOf(settings);
+      return {
+        version: PRODUCT.version,
+        pid: process.pid,
+        tools: registry.listings.map((tool) => ({
+          ...tool,
+          enabled: isEnabled(config, tool.name),
+          rateLimit: config.rateLimits[tool.name] ?? 'off',
+        })),
+        problems: settings.ok ? [] : settings.problems.map(formatProblem),
+      };
+    },
+    watchTools(onChange) {
+      const names = async () => (await enabledTools()).map(({ name }) => name).join();
+      let last = names();
+      return configFile.watch(() => {
+        const before = last;
+        last = names();
+        void Promise.all([before, last]).then(([old, now]) => old !== now && onChange());
+      });
+    },
+    async close() {
+      await Promise.all(running);
+      network.close();
+      limiter.close();
+      parts.audit.close();
+    },
+  };
+}

@@ -1,0 +1,64 @@
+import { existsSync, mkdtempSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { Failure, messageOf } from '../../contract/failure.ts';
+import { PRODUCT } from '../../contract/product.ts';
+import { listAuditFiles } from '../../store/audit/files.ts';
+import { listCacheFiles } from '../../store/cache/files.ts';
+import { type Home, makeDirectory } from '../../store/home.ts';
+import { type Launch, withClient } from './client.ts';
+import { inspect } from './inspect.ts';
+import { printTable } from './terminal.ts';
+
+/** Each check says what it found, or throws what is wrong. None touches the network. */
+const CHECKS: Record<string, (launch: Launch) => string | Promise<string>> = {
+  runtime: () =>
+    `toolgate ${PRODUCT.version} on Node ${process.versions.node}, ${process.platform} ${process.arch}`,
+  home: ({ home }) => checkHome(home),
+  async settings({ home }) {
+    const { problems } = await inspect(home);
+    if (problems.length > 0) throw new Error(`${home.config}: ${problems.join(' ')}`);
+    return existsSync(home.config) ? `${home.config} is valid` : `defaults (no ${home.config})`;
+  },
+  async server(launch) {
+    const started = performance.now();
+    const { tools } = await withClient(launch, (client) => client.listTools());
+    return `listed ${tools.length} tools over stdio in ${Math.round(performance.now() - started)} ms`;
+  },
+  audit: ({ home }) => sizeOf(listAuditFiles(home)),
+  cache: ({ home }) => sizeOf(listCacheFiles(home)),
+};
+
+export async function doctor(launch: Launch): Promise<void> {
+  const rows: string[][] = [];
+  const failed: string[] = [];
+  for (const [name, check] of Object.entries(CHECKS)) {
+    try {
+      rows.push(['ok', name, await check(launch)]);
+    } catch (error) {
+      rows.push(['FAIL', name, messageOf(error)]);
+      failed.push(name);
+    }
+  }
+  await printTable(rows);
+  if (failed.length > 0) {
+    throw new Failure(
+      failed.includes('settings') ? 'CONFIG' : 'FAILED',
+      `Checks failed: ${failed.join(', ')}.`,
+    );
+  }
+}
+
+function checkHome({ root }: Home): string {
+  makeDirectory(root);
+  rmSync(mkdtempSync(join(root, 'doctor-')), { recursive: true });
+  // Windows has no mode bits; a user's profile is private there by default.
+  if (process.platform !== 'win32' && statSync(root).mode & 0o002) {
+    throw new Error(`any user can change ${root}, and so the policy. Run: chmod 700 ${root}`);
+  }
+  return `${root} is writable`;
+}
+
+function sizeOf(files: { size: number }[]): string {
+  const bytes = files.reduce((sum, { size }) => sum + size, 0);
+  return `${files.length} files, ${(bytes / 2 ** 20).toFixed(1)} MB`;
+}

@@ -1,0 +1,85 @@
+import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { codeOf, toFailure } from '../../contract/failure.ts';
+import { PRODUCT } from '../../contract/product.ts';
+import { CLI_HOME, homeAt } from '../../store/home.ts';
+import { audit } from './audit.ts';
+import type { Launch } from './client.ts';
+import { EXIT_CODE_HELP, EXIT_CODES } from './exit-codes.ts';
+import { plain } from './terminal.ts';
+import { tools } from './tools.ts';
+
+/** `script` is this program's own file, which `call` and `doctor` start as a server. */
+export async function runCli(script: string): Promise<void> {
+  // `toolgate audit | head` is not a fault.
+  process.stdout.on('error', (error) =>
+    process.exit(codeOf(error) === 'EPIPE' ? 0 : EXIT_CODES.FAILED),
+  );
+  try {
+    await defineProgram(script).parseAsync();
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? 0 : EXIT_CODES.INVALID_ARGUMENTS;
+      return;
+    }
+    const failure = toFailure(error);
+    process.stderr.write(`${plain(String(failure))}\n`);
+    process.exitCode = EXIT_CODES[failure.code];
+  }
+}
+
+function defineProgram(script: string): Command {
+  const program = new Command(PRODUCT.name)
+    .description('Tools for AI agents under one policy. With no command, serves MCP on stdio.')
+    .version(PRODUCT.version)
+    .option('--home <dir>', 'where the settings, audit, limits and cache are', CLI_HOME)
+    .option('--root <dir>', 'a workspace folder; may be repeated', (root, roots?: string[]) => [
+      ...(roots ?? []),
+      root,
+    ])
+    .configureHelp({ showGlobalOptions: true })
+    .addHelpText('afterAll', EXIT_CODE_HELP)
+    .exitOverride();
+
+  function launch(): Launch {
+    const { home, root = [] } = program.opts<{ home: string; root?: string[] }>();
+    return { script, home: homeAt(home || CLI_HOME), roots: root };
+  }
+
+  program
+    .command('tools')
+    .description('list the tools, with their state and limit')
+    .option('--json', 'print their full schemas')
+    .action(({ json = false }: { json?: boolean }) => tools(launch().home, json));
+
+  program
+    .command('call')
+    .description('call a tool as an MCP client, and print its result as JSON')
+    .argument('<tool>')
+    .argument('[json]', 'the arguments as a JSON object, or - to read them from stdin', '{}')
+    .action(async (tool: string, json: string) =>
+      (await import('./call.ts')).call(launch(), tool, json),
+    );
+
+  program
+    .command('audit')
+    .description("print every client's calls, oldest first")
+    .option('--json', 'print a line of JSON for each call')
+    .option(
+      '-n, --limit <count>',
+      'only the latest calls (default: 50, or all with --json)',
+      parseCount,
+    )
+    .action((options: { json?: boolean; limit?: number }) => audit(launch().home, options));
+
+  program
+    .command('doctor')
+    .description('check the home, the settings and the server')
+    .action(async () => (await import('./doctor.ts')).doctor(launch()));
+
+  return program;
+}
+
+function parseCount(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
+  return Number(text);
+}

@@ -1,0 +1,15 @@
+import type { Writable } from 'node:stream';
+import type { Log } from '../engine/log.ts';
+import { lineWriter } from './stdio/line-writer.ts';
+
+/** A client that never reads our stderr must not make us hoard it. */
+const MAX_UNREAD_BYTES = 2 ** 20;
+
+export function jsonLog(stream: Writable): Log {
+  const write = lineWriter(stream);
+  stream.on('error', () => {});
+  return (level, message, fields) => {
+    if (stream.writableLength > MAX_UNREAD_BYTES) return;
+    write({ time: new Date().toISOString(), level, message, ...fields });
+  };
+}

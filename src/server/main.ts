@@ -1,0 +1,23 @@
+#!/usr/bin/env node
+import { parseArgs } from 'node:util';
+import { CLI_HOME, homeAt } from '../store/home.ts';
+import { serveOverStdio } from './stdio/serve.ts';
+
+/** The options of a plain start, which is how clients run us. It should not wait for the CLI to load. */
+function plainStart(): { home?: string } | undefined {
+  try {
+    return parseArgs({
+      options: { home: { type: 'string' }, root: { type: 'string', multiple: true } },
+    }).values;
+  } catch {
+    return undefined;
+  }
+}
+
+const options = plainStart();
+if (options) {
+  serveOverStdio(homeAt(options.home || CLI_HOME));
+} else {
+  const { runCli } = await import('./cli/program.ts');
+  await runCli(import.meta.filename);
+}

@@ -1,0 +1,56 @@
+import {
+  CLIENT_INFO_META_KEY,
+  type ListToolsResult,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import { Failure, toFailure } from '../contract/failure.ts';
+import { STATUS_METHOD } from '../contract/messages.ts';
+import { PRODUCT } from '../contract/product.ts';
+import type { Engine } from '../engine/engine.ts';
+import { toCallResult, toProtocolError } from './replies.ts';
+
+/** The engine as one connection's MCP server, in whichever era the SDK settles on. */
+export function createMcpServer(engine: Engine): Server {
+  const server = new Server(PRODUCT, { capabilities: { tools: { listChanged: true } } });
+
+  function call(tool: string, input: unknown, { mcpReq }: ServerContext) {
+    const envelope = mcpReq.envelope as Record<string, { name?: string } | undefined> | undefined;
+    const client =
+      (envelope?.[CLIENT_INFO_META_KEY] ?? server.getClientVersion())?.name ?? 'json-rpc';
+    return engine.call({ tool, arguments: input, client, signal: mcpReq.signal });
+  }
+
+  server.setRequestHandler('tools/list', async () => {
+    try {
+      return { tools: await engine.list() } as ListToolsResult;
+    } catch (error) {
+      throw toProtocolError(toFailure(error));
+    }
+  });
+
+  // tools/call is handled here too. A registered handler would have the SDK refuse arguments that
+  // can be coerced, with no audit record, and parse every request and result once more.
+  server.fallbackRequestHandler = async ({ method, params = {} }, context) => {
+    if (method === 'tools/call') {
+      const tool = typeof params.name === 'string' ? params.name : '';
+      const outcome = await call(tool, params.arguments, context);
+      if (engine.has(tool) || !(outcome instanceof Failure)) return toCallResult(outcome);
+      throw toProtocolError(outcome);
+    }
+    // Plain JSON-RPC scripts name the tool as the method.
+    if (engine.has(method)) {
+      const { _meta, ...input } = params;
+      const outcome = await call(method, input, context);
+      if (outcome instanceof Failure) throw toProtocolError(outcome);
+      return outcome.output;
+    }
+    if (method === STATUS_METHOD) return engine.status();
+    throw new ProtocolError(ProtocolErrorCode.MethodNotFound, 'Method not found');
+  };
+
+  server.onclose = engine.watchTools(() => void server.sendToolListChanged().catch(() => {}));
+  return server;
+}

@@ -1,0 +1,51 @@
+import {
+  isJSONRPCRequest,
+  type JSONRPCMessage,
+  type JSONRPCRequest,
+  ProtocolErrorCode,
+  type RequestId,
+} from '@modelcontextprotocol/server';
+import { isRecord } from '../../schema/json-schema.ts';
+
+export type Incoming =
+  | { kind: 'request'; message: JSONRPCRequest }
+  /** A notification, or the answer to a request of ours. */
+  | { kind: 'unanswered'; message: JSONRPCMessage }
+  | { kind: 'invalid'; reply: object };
+
+export function errorReply(id: RequestId | null, code: number, message: string, data?: string) {
+  return { jsonrpc: '2.0', id, error: { code, message, data } };
+}
+
+export function isRequestId(id: unknown): id is RequestId {
+  return typeof id === 'string' || Number.isSafeInteger(id);
+}
+
+/** The SDK drops whatever is not exactly JSON-RPC without a word, so mend it or answer it here. */
+export function classify(value: unknown): Incoming {
+  const { jsonrpc = '2.0', id, method, params } = isRecord(value) ? value : {};
+  const invalid = (reason: string, code = ProtocolErrorCode.InvalidRequest): Incoming => {
+    const title = code === ProtocolErrorCode.InvalidRequest ? 'Invalid Request' : 'Invalid params';
+    return { kind: 'invalid', reply: errorReply(isRequestId(id) ? id : null, code, title, reason) };
+  };
+
+  if (!isRecord(value)) return invalid('A request is a JSON object.');
+  if (method === undefined && ('result' in value || 'error' in value)) {
+    return { kind: 'unanswered', message: { ...value, jsonrpc: '2.0' } as JSONRPCMessage };
+  }
+  if (jsonrpc !== '2.0') return invalid('jsonrpc must be "2.0".');
+  if (typeof method !== 'string') return invalid('method must be a string.');
+
+  const body = { jsonrpc, method, ...(isRecord(params) && { params }) } as const;
+  if (id === undefined) return { kind: 'unanswered', message: body };
+  if (!isRequestId(id)) return invalid('id must be a string or an integer.');
+
+  const { InvalidParams } = ProtocolErrorCode;
+  const message = { ...body, id };
+  if (params != null && !isRecord(params))
+    return invalid('params must be an object.', InvalidParams);
+  if (params && '_meta' in params && !isJSONRPCRequest(message)) {
+    return invalid('params._meta is malformed.', InvalidParams);
+  }
+  return { kind: 'request', message };
+}

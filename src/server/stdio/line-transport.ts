@@ -1,0 +1,154 @@
+import type { Readable, Writable } from 'node:stream';
+import {
+  type JSONRPCMessage,
+  ProtocolErrorCode,
+  type RequestId,
+  type Transport,
+} from '@modelcontextprotocol/server';
+import { SERVER_ERROR } from '../replies.ts';
+import { classify, errorReply, isRequestId } from './json-rpc.ts';
+import { splitLines } from './line-splitter.ts';
+import { lineWriter } from './line-writer.ts';
+
+const MAX_LINE_MEGABYTES = 16;
+const MAX_BATCH = 1000;
+/** Past this much unread output, no more requests are read until the client catches up. */
+const MAX_UNREAD_BYTES = 64 * 2 ** 20;
+/** How long calls may go on after the end of input. The SDK's client sends SIGTERM after 2 s. */
+const DRAIN_MS = 1500;
+const BATCH_REVISION = '2025-03-26';
+
+/** Takes a message's reply, or nothing if it will get none. */
+type Answer = (reply?: object) => void;
+
+/**
+ * JSON-RPC over lines. Unlike the SDK's stdio transport it answers every bad line, takes batches,
+ * outlives an oversize line, and finishes quick calls after the end of input.
+ */
+export function lineTransport(input: Readable, output: Writable): Transport {
+  const write = lineWriter(output);
+  const writeReply: Answer = (reply) => reply && write(reply);
+  /** A list for each id, since scripts reuse theirs. */
+  const waiting = new Map<RequestId, Answer[]>();
+  let revision: unknown;
+  let draining: NodeJS.Timeout | undefined;
+  let closed = false;
+
+  function settle(id: RequestId, reply?: object): boolean {
+    const answers = waiting.get(id);
+    answers?.shift()?.(reply);
+    if (answers?.length === 0) waiting.delete(id);
+    if (draining && waiting.size === 0) close();
+    return answers !== undefined;
+  }
+
+  function receive(value: unknown, answer: Answer): void {
+    const incoming = classify(value);
+    if (incoming.kind === 'invalid') return answer(incoming.reply);
+    const { message } = incoming;
+    const { method, params } = 'method' in message ? message : { method: '', params: undefined };
+
+    // A subscription is answered only when it ends, so nothing should wait for that.
+    if (incoming.kind === 'request' && method !== 'subscriptions/listen') {
+      const { id } = incoming.message;
+      waiting.set(id, [...(waiting.get(id) ?? []), answer]);
+    } else {
+      answer();
+    }
+    if (method === 'initialize') revision = params?.protocolVersion;
+    transport.onmessage?.(message);
+    if (method === 'notifications/cancelled' && isRequestId(params?.requestId))
+      settle(params.requestId);
+  }
+
+  function receiveBatch(values: unknown[]): void {
+    const refuse = (reason: string) =>
+      write(errorReply(null, ProtocolErrorCode.InvalidRequest, 'Invalid Request', reason));
+    if (revision !== undefined && revision !== BATCH_REVISION) {
+      return refuse(
+        `Of MCP's revisions only ${BATCH_REVISION} has batches. Send one request a line.`,
+      );
+    }
+    if (values.length === 0 || values.length > MAX_BATCH)
+      return refuse(`A batch holds 1 to ${MAX_BATCH} messages.`);
+
+    const replies: (object | undefined)[] = [];
+    let open = values.length;
+    for (const [index, value] of values.entries()) {
+      receive(value, (reply) => {
+        replies[index] = reply;
+        if (--open === 0 && replies.some(Boolean)) write(replies.filter(Boolean));
+      });
+    }
+  }
+
+  const lines = splitLines(MAX_LINE_MEGABYTES * 2 ** 20, {
+    line(text) {
+      let value: unknown;
+      try {
+        value = JSON.parse(text);
+      } catch {
+        return write(
+          errorReply(
+            null,
+            ProtocolErrorCode.ParseError,
+            'Parse error',
+            'Send one JSON value a line.',
+          ),
+        );
+      }
+      if (Array.isArray(value)) receiveBatch(value);
+      else receive(value, writeReply);
+    },
+    overflow(start) {
+      const reason = `A line may be at most ${MAX_LINE_MEGABYTES} MB.`;
+      write(
+        errorReply(leadingId(start), ProtocolErrorCode.InvalidRequest, 'Invalid Request', reason),
+      );
+    },
+  });
+
+  function drain(): void {
+    if (draining || closed) return;
+    lines.end();
+    draining = setTimeout(() => {
+      const message =
+        'FAILED: Input ended, so the call was stopped. Keep stdin open until it is answered.';
+      for (const id of waiting.keys()) while (settle(id, errorReply(id, SERVER_ERROR, message)));
+    }, DRAIN_MS);
+    if (waiting.size === 0) close();
+  }
+
+  function close(): void {
+    if (closed) return;
+    closed = true;
+    clearTimeout(draining);
+    input.destroy();
+    transport.onclose?.();
+  }
+
+  const transport: Transport = {
+    async start() {
+      input
+        .on('data', (chunk: Buffer) => lines.write(chunk))
+        .on('end', drain)
+        .on('error', drain);
+      output.on('drain', () => input.resume()).on('error', close);
+    },
+    async send(message: JSONRPCMessage) {
+      const id = 'method' in message ? undefined : message.id;
+      if (id === undefined || !settle(id, message)) write(message);
+      if (output.writableLength > MAX_UNREAD_BYTES) input.pause();
+    },
+    close: async () => close(),
+  };
+  return transport;
+}
+
+/** The id of a request that is too long to parse, if it stands before any nested value. */
+function leadingId(start: string): RequestId | null {
+  const id: unknown = JSON.parse(
+    /^\s*\{[^{[]*?"id"\s*:\s*("[\w .:-]*"|[1-9]\d*|0)\s*,/.exec(start)?.[1] ?? 'null',
+  );
+  return isRequestId(id) ? id : null;
+}

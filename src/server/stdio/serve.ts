@@ -1,0 +1,43 @@
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { messageOf } from '../../contract/failure.ts';
+import { PRODUCT } from '../../contract/product.ts';
+import { createEngine } from '../../engine/engine.ts';
+import { redactLine } from '../../policy/redact.ts';
+import type { Home } from '../../store/home.ts';
+import { BUILT_IN_TOOLS } from '../../tools/built-in.ts';
+import { jsonLog } from '../json-log.ts';
+import { createMcpServer } from '../mcp.ts';
+import { lineTransport } from './line-transport.ts';
+
+/** How long a client that has stopped writing gets to read our last replies. */
+const FLUSH_MS = 5000;
+
+/** Serves one client on this process's own streams, and exits when that client is gone. */
+export function serveOverStdio(home: Home): void {
+  const log = jsonLog(process.stderr);
+  const logError = (error: unknown) => log('error', redactLine(messageOf(error)));
+  // A fault in one call must not take down the others; its deadline will answer for it.
+  process.on('uncaughtException', logError);
+  process.removeAllListeners('warning').on('warning', ({ message }) => log('warn', message));
+
+  const engine = createEngine({ home, tools: BUILT_IN_TOOLS, log, env: process.env });
+  const transport = lineTransport(process.stdin, process.stdout);
+  serveStdio(() => createMcpServer(engine), { transport, onerror: logError });
+  log('info', 'serving on stdio', { version: PRODUCT.version, pid: process.pid, home: home.root });
+
+  async function exit(): Promise<void> {
+    setTimeout(() => process.exit(), FLUSH_MS);
+    await engine.close();
+    // Explicit, since a DNS query cannot be cancelled and would hold the process.
+    setImmediate(() => process.stdout.write('', () => process.exit()));
+  }
+
+  // The SDK's handler cancels the calls that are still running.
+  const cancelCalls = transport.onclose;
+  transport.onclose = () => {
+    cancelCalls?.();
+    void exit();
+  };
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
+    process.once(signal, () => void transport.close());
+}

@@ -1,0 +1,5 @@
+import { httpRequest } from './http-request/tool.ts';
+import { tcpConnect } from './tcp-connect/tool.ts';
+import type { Tool } from './tool.ts';
+
+export const BUILT_IN_TOOLS: readonly Tool[] = [httpRequest, tcpConnect];

@@ -1,0 +1,25 @@
+import { mayBeRounded } from '../../schema/coerce.ts';
+import { invalid } from '../tool.ts';
+
+/** Query or form fields, one pair for each item of an array. Null leaves a field out. */
+export function flatten(fields: Record<string, unknown>): [string, unknown][] {
+  return Object.entries(fields).flatMap(([name, value]) =>
+    [value].flat().flatMap((item): [string, unknown][] => (item == null ? [] : [[name, item]])),
+  );
+}
+
+export function toPairs(argument: string, fields: Record<string, unknown>): [string, string][] {
+  return flatten(fields).map(([name, value]) => [name, toText(argument, value)]);
+}
+
+/** A string as it is; anything else as JSON. */
+export function toText(argument: string, value: unknown): string {
+  if (typeof value === 'string') return value;
+  return JSON.stringify(value, (_key, member: unknown) => {
+    if (!mayBeRounded(member)) return member;
+    const how = argument === 'body' ? 'Give body as a string of JSON' : 'Give it as a string';
+    throw invalid(
+      `${argument} has a number too large to arrive here exactly. ${how}, to keep every digit.`,
+    );
+  });
+}

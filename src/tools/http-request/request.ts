@@ -1,0 +1,61 @@
+import type { Headers, HttpRequest } from '../../net/http/message.ts';
+import { basicCredentials } from '../../net/proxy.ts';
+import { invalid } from '../tool.ts';
+import { toPairs } from './fields.ts';
+
+interface Input {
+  url: string;
+  method: string;
+  headers?: Record<string, string>;
+  query?: Record<string, unknown>;
+}
+
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+const HEADER_VALUE = /^[\t\x20-\x7e\x80-\uffff]*$/;
+/** The client frames the message itself. Requests copied from a browser or curl carry these. */
+const FRAMING = /^(content-length|transfer-encoding|connection|keep-alive|upgrade|expect)$/;
+
+/** The request that the arguments describe, all but its body. */
+export function toRequest({ url: typed, method, headers: fields = {}, query }: Input): HttpRequest {
+  const url = parseUrl(typed);
+  const headers = toHeaders(fields);
+
+  const credentials = basicCredentials(url);
+  if (credentials) {
+    headers.authorization ??= credentials;
+    url.username = url.password = '';
+  }
+  if (url.hash) url.hash = '';
+  if (query) {
+    // Appended as text: URL.searchParams would encode the existing query anew, breaking signatures.
+    const added = new URLSearchParams(toPairs('query', query)).toString().replaceAll('+', '%20');
+    url.search = [url.search.slice(1), added].filter(Boolean).join('&');
+  }
+  return { method, url, headers };
+}
+
+function parseUrl(text: string): URL {
+  const url = URL.parse(text);
+  // "localhost:3000/x" parses, with "localhost" as its scheme.
+  if (url && (url.host || !/^\d/.test(url.pathname))) return url;
+  throw invalid(
+    'url must be absolute and start with https:// or http://, like "https://example.com/path".',
+  );
+}
+
+function toHeaders(fields: Record<string, string>): Headers {
+  const headers = new Map<string, string>();
+  for (const [typed, text] of Object.entries(fields)) {
+    const name = typed.trim().toLowerCase();
+    const value = text.trim();
+    if (!HEADER_NAME.test(name))
+      throw invalid('headers has a name with a space, colon or other character that HTTP forbids.');
+    if (!HEADER_VALUE.test(value))
+      throw invalid(`headers.${name} must not hold a line break or control character.`);
+    if (FRAMING.test(name)) continue;
+    // Header bytes are written as Latin-1, so this sends UTF-8, as curl does.
+    const bytes = Buffer.from(value).toString('latin1');
+    headers.set(name, headers.has(name) ? `${headers.get(name)}, ${bytes}` : bytes);
+  }
+  return Object.fromEntries(headers);
+}

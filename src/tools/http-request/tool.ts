@@ -1,0 +1,90 @@
+import { lazy } from '../../contract/lazy.ts';
+import { HTTP_METHODS } from '../../policy/rule.ts';
+import { httpTarget } from '../../policy/target.ts';
+import { defineTool, timeoutArgument } from '../tool.ts';
+import { withBody } from './body.ts';
+import { toRequest } from './request.ts';
+
+const loadPresent = lazy(() => import('./present.ts'));
+
+export const httpRequest = defineTool({
+  name: 'http_request',
+  title: 'Make an HTTP request',
+  description:
+    'Make an HTTP request, to call an API or read a web page. Any status, even 404 or 500, comes ' +
+    'back as a result with its headers and body. GET responses are cached as HTTP allows. Public ' +
+    'HTTPS is usually allowed; other targets need a rule from the user, which a refusal names.',
+  annotations: {
+    readOnlyHint: false,
+    destructiveHint: true,
+    idempotentHint: false,
+    openWorldHint: true,
+  },
+  inputSchema: {
+    type: 'object',
+    additionalProperties: false,
+    required: ['url'],
+    properties: {
+      url: { type: 'string', description: 'An absolute https:// or http:// URL.' },
+      method: { type: 'string', enum: HTTP_METHODS, default: 'GET' },
+      headers: { type: 'object', additionalProperties: { type: 'string' } },
+      query: { type: 'object', description: 'Added to the URL. An array repeats its name.' },
+      body: {
+        description:
+          'A string is sent as it is. An object is sent as JSON, or as a form if Content-Type is ' +
+          'application/x-www-form-urlencoded or multipart/form-data, where a file is ' +
+          '{filename, content or base64, type}.',
+      },
+      timeout: timeoutArgument('30'),
+      follow_redirects: { type: 'boolean', default: true },
+      cache_ttl: {
+        type: 'number',
+        minimum: 0,
+        description:
+          'Accept a cached response up to this many seconds old. 0 forces a fresh request.',
+      },
+    },
+  },
+  outputSchema: {
+    type: 'object',
+    required: ['status', 'url', 'headers', 'body', 'cache', 'truncated'],
+    properties: {
+      status: { type: 'integer' },
+      url: { type: 'string', description: 'After redirects.' },
+      headers: { type: 'object', additionalProperties: { type: 'string' } },
+      body: { type: 'string' },
+      truncated: { type: 'boolean', description: 'body is not the whole response.' },
+      cut: { type: 'string', description: 'Why the download stopped early.' },
+      handle: { type: 'string' },
+      next_offset: { type: 'integer' },
+      cache: { type: 'string', enum: ['hit', 'miss', 'revalidated', 'bypass'] },
+      cache_reason: { type: 'string' },
+      age: { type: 'integer', description: 'Seconds.' },
+      redirects: {
+        type: 'array',
+        items: {
+          type: 'object',
+          properties: { status: { type: 'integer' }, url: { type: 'string' } },
+        },
+      },
+      protocol: { type: 'string' },
+      timing: {
+        type: 'object',
+        additionalProperties: { type: 'number' },
+        description: 'Milliseconds by phase.',
+      },
+    },
+  },
+  plan(input) {
+    const request = toRequest(input);
+    return {
+      target: httpTarget(request.method, request.url),
+      timeout: input.timeout,
+      async run(context) {
+        const options = { followRedirects: input.follow_redirects, cacheTtl: input.cache_ttl };
+        const result = await context.network.request(await withBody(request, input.body), options);
+        return (await loadPresent()).present(result, context);
+      },
+    };
+  },
+});
