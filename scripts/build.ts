@@ -30,7 +30,8 @@ await Promise.all([
     format: 'esm',
     splitting: true,
     chunkNames: 'chunks/[name]-[hash]',
-    // Bundled CommonJS libraries still require Node's own modules.
+    // Bundled CommonJS libraries still require Node's own modules, and ask for their file's name.
+    define: { __filename: 'import.meta.filename' },
     banner: {
       js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);",
     },

@@ -1,3 +1,4 @@
+import { codeOf, messageOf } from '../../contract/failure.ts';
 import { hasCredentials, isPlainHeader, redactText } from '../../policy/redact.ts';
 import type { Cache } from '../../store/cache/cache.ts';
 import {
@@ -80,13 +81,14 @@ export function whyNotStorable(slot: Slot, response: Stored): string | undefined
   return isStale ? 'the response is stale on arrival and has no validator' : undefined;
 }
 
+/** Returns why the response could not be stored, if so. That is no reason to fail its call. */
 export function store(
   cache: HttpCache,
   key: string,
   slot: Slot,
   response: HttpResponse & Stored,
   seconds: number,
-): Promise<void> {
+): Promise<string | undefined> {
   const { status, receivedAt, body } = response;
   const headers = endToEnd(response.headers);
   // A response can hand out a credential even though the request carried none.
@@ -103,7 +105,10 @@ export function store(
     freshUntil: receivedAt + seconds * 1000,
     heldBy: confidential ? process.pid : undefined,
   };
-  return cache.put(key, { label, meta: { status, headers, receivedAt }, body: body.bytes });
+  return cache.put(key, { label, meta: { status, headers, receivedAt }, body: body.bytes }).then(
+    () => undefined,
+    (error: unknown) => `the cache cannot be written (${codeOf(error) ?? messageOf(error)})`,
+  );
 }
 
 function endToEnd(headers: Headers): Headers {

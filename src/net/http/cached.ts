@@ -146,8 +146,8 @@ export function throughCache(cache: HttpCache): (hop: Hop) => Promise<CachedResp
     if (seconds > 0 && !hop.request.headers['cache-control']) unshared.delete(slot.key);
     else unshared.set(slot.key, true);
 
-    if (!reason) await store(cache, slot.key, slot, stored, seconds);
-    else if (response.status < 429) await cache.remove(slot.key);
+    if (!reason) return store(cache, slot.key, slot, stored, seconds);
+    if (response.status < 429) await cache.remove(slot.key);
     return reason;
   }
 

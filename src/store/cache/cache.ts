@@ -46,7 +46,7 @@ const stampOf = (stats: Stats) => `${stats.ino}:${stats.mtimeMs}`;
 /**
  * A memory LRU over the shared disk tier. A copy in memory counts only while its file stands
  * unchanged, which is how a clear or an invalidation by another process takes effect here.
- * Any fault of the disk is a miss.
+ * Whatever cannot be read is a miss.
  */
 export function openCache<Meta>(home: Home, limits: Config['cache']): Cache<Meta> {
   const salt = randomUUID();
@@ -87,7 +87,7 @@ export function openCache<Meta>(home: Home, limits: Config['cache']): Cache<Meta
     keyFor: (resource, request, confidential) =>
       [home.cache, sha256(resource), sha256(confidential ? salt + request : request)].join(sep),
     get: (key) => get(key).catch(() => undefined),
-    put: (key, entry) => put(key, entry).catch(() => undefined),
+    put,
     remove: (key) => remove(key).catch(() => memory.clear()),
     invalidate: (key) => evictCacheFile(key).catch(() => memory.clear()),
     maxEntryBytes: diskBytes / 2,
