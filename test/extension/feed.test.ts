@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { feed } from '../../src/extension/activity/feed.ts';
 import { recentCalls } from '../../src/extension/activity/recent-calls.ts';
 import { openAuditWriter } from '../../src/store/audit/writer.ts';
-import { scratchHome } from './scratch.ts';
+import { scratchHome } from '../support/home.ts';
 
 function followedAudit() {
   const home = scratchHome();
@@ -49,7 +49,10 @@ test('the log is followed through its deletion, and through a fault', async () =
 });
 
 test('a feed reads only on a change, and does nothing with no listener', async () => {
-  const source = { stamp: vi.fn(() => 'same'), read: vi.fn(async () => 'data') };
+  const source = {
+    stamp: vi.fn<() => string>(() => 'same'),
+    read: vi.fn<() => Promise<string>>(async () => 'data'),
+  };
   const followed = feed(source);
   await sleep(100);
   expect(source.stamp).not.toHaveBeenCalled();

@@ -1,10 +1,5 @@
 import { expect, test } from 'vitest';
-import {
-  parseEndpoint,
-  parseHeader,
-  parseUrl,
-  withBody,
-} from '../../src/extension/commands/inputs.ts';
+import { parseEndpoint, parseHeader, parseUrl } from '../../src/extension/commands/inputs.ts';
 
 test.each([
   [' LocalHost:5432 ', 'localhost', 5432],
@@ -27,10 +22,4 @@ test.each(['example.com', 'localhost:3000', 'ftp://example.com', 'https://', 'ht
 test('a header splits at its first colon', () => {
   expect(parseHeader('Origin: http://a:1')).toEqual({ value: ['Origin', 'http://a:1'] });
   expect(parseHeader('no name')).toHaveProperty('problem');
-});
-
-test('a JSON body is typed as JSON, unless the user gave a type', () => {
-  expect(withBody({}, '{"a":1}').headers).toEqual({ 'content-type': 'application/json' });
-  expect(withBody({ 'Content-Type': 'a/b' }, '{}').headers).toEqual({ 'Content-Type': 'a/b' });
-  expect(withBody({}, 'words').headers).toEqual({});
 });

@@ -6,7 +6,7 @@ import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test } from 'vitest';
 import { installServer } from '../../src/extension/clients/install.ts';
 import type { Home } from '../../src/store/home.ts';
-import { scratchHome } from './scratch.ts';
+import { scratchHome } from '../support/home.ts';
 
 /** A stand-in for a release: it loads its chunk only once its input has ended. */
 function release(version: string): string {

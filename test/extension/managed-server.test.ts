@@ -8,7 +8,7 @@ import type { Launch } from '../../src/extension/server/launch.ts';
 import { manageServer } from '../../src/extension/server/managed-server.ts';
 import { type Backoff, supervise } from '../../src/extension/server/supervisor.ts';
 import { isAlive } from '../../src/store/home.ts';
-import { scratchHome } from './scratch.ts';
+import { scratchHome } from '../support/home.ts';
 
 const FIXTURE = join(import.meta.dirname, 'fixtures', 'server.mjs');
 const PATIENT = { timeout: 15_000 };
@@ -43,7 +43,9 @@ function supervised(behaviour?: string, backoff: Partial<Backoff> = {}) {
       ...backoff,
     },
   );
-  onTestFinished(async () => void (await supervisor.stop()));
+  onTestFinished(async () => {
+    await supervisor.stop();
+  });
 
   async function kill() {
     const before = supervisor.state.value;
@@ -58,7 +60,9 @@ function supervised(behaviour?: string, backoff: Partial<Backoff> = {}) {
 function managed(behaviour?: string) {
   const parts = fixture(behaviour);
   const server = manageServer(async () => parts.launch, parts.log);
-  onTestFinished(async () => void (await server.stop()));
+  onTestFinished(async () => {
+    await server.stop();
+  });
   return { ...parts, server };
 }
 

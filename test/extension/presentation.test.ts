@@ -40,9 +40,9 @@ describe('figures', () => {
   test('the audit view says when it holds only the latest calls', () => {
     const of = (length: number) =>
       auditContent({ kind: 'ready', data: Array.from({ length }, () => call()) }, 50);
-    expect(of(3).description).toBe('3 calls');
-    expect(of(RECENT_CALLS).description).toBe('last 1,000 calls');
-    expect(of(RECENT_CALLS).rows.at(-1)?.command).toBe('toolgate.showOlderCalls');
+    expect(of(3)?.description).toBe('3 calls');
+    expect(of(RECENT_CALLS)?.description).toBe('last 1,000 calls');
+    expect(of(RECENT_CALLS)?.rows.at(-1)?.command).toBe('toolgate.showOlderCalls');
   });
 });
 

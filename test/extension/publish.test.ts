@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { publish } from '../../src/extension/settings/publish.ts';
 import { userValues } from '../../src/extension/settings/user-values.ts';
 import { openConfigFile } from '../../src/store/config-file.ts';
-import { scratchHome } from './scratch.ts';
+import { scratchHome } from '../support/home.ts';
 
 test('only what the user set is written, with no defaults', async () => {
   const home = scratchHome();

@@ -1,5 +1,4 @@
 import { hostOf, normaliseHost, portOf } from '../../policy/target.ts';
-import { isJsonDocument } from '../reports/report.ts';
 
 /** What the user typed, understood; or what to tell them. */
 export type Parsed<T> = { value: T } | { problem: string };
@@ -32,11 +31,4 @@ export function parseHeader(typed: string): Parsed<[name: string, value: string]
   return name
     ? { value: [name, value] }
     : { problem: 'Give a name and a value, like Accept: application/json.' };
-}
-
-/** The text goes as typed, since parsing it would round long numbers. Only its type is inferred. */
-export function withBody(headers: Record<string, string>, body: string) {
-  const typed = Object.keys(headers).some((name) => name.toLowerCase() === 'content-type');
-  const inferred = !typed && isJsonDocument(body) ? { 'content-type': 'application/json' } : {};
-  return { headers: { ...headers, ...inferred }, body };
 }

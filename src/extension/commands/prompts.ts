@@ -1,7 +1,7 @@
 import { type InputBoxOptions, window } from 'vscode';
 import { HTTP_METHODS } from '../../policy/rule.ts';
 import { inert } from '../text.ts';
-import { type Parsed, parseEndpoint, parseHeader, parseUrl, withBody } from './inputs.ts';
+import { type Parsed, parseEndpoint, parseHeader, parseUrl } from './inputs.ts';
 
 export type Arguments = Record<string, unknown>;
 
@@ -35,8 +35,8 @@ export function httpRequestPrompt(): Prompt {
 
     const prompt = 'The body: JSON, text or nothing.';
     const body = await window.showInputBox({ title, prompt, ignoreFocusOut: true });
-    if (body === undefined) return undefined;
-    return { url, ...request, ...(body && withBody(request.headers, body)) };
+    // It goes as typed: parsing it here would round long numbers.
+    return body === undefined ? undefined : { url, ...request, body };
   };
 }
 

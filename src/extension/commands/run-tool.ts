@@ -5,6 +5,9 @@ import type { ManagedServer } from '../server/managed-server.ts';
 import type { Arguments } from './prompts.ts';
 import { execute } from './register.ts';
 
+/** A call that ends this soon shows no progress, which would only flicker. */
+const QUICK_MS = 400;
+
 /**
  * Makes one call through the managed server, with progress and a way to cancel. A failure is shown
  * here. The result, if there is one, is the caller's to show.
@@ -15,15 +18,19 @@ export async function runTool(
   args: Arguments,
 ): Promise<Record<string, unknown> | undefined> {
   const cancel = new AbortController();
-  const outcome = await window.withProgress(
-    { location: ProgressLocation.Notification, title: `Running ${tool}…`, cancellable: true },
-    (_progress, token) => {
+  const call = server.call(tool, args, cancel.signal).catch((error: unknown) => {
+    if (!cancel.signal.aborted) throw error;
+  });
+  const slow = setTimeout(() => {
+    const title = `Running ${tool}…`;
+    const options = { location: ProgressLocation.Notification, title, cancellable: true };
+    void window.withProgress(options, (_progress, token) => {
       token.onCancellationRequested(() => cancel.abort());
-      return server.call(tool, args, cancel.signal).catch((error: unknown) => {
-        if (!cancel.signal.aborted) throw error;
-      });
-    },
-  );
+      return Promise.allSettled([call]);
+    });
+  }, QUICK_MS);
+
+  const outcome = await call.finally(() => clearTimeout(slow));
   if (outcome?.kind === 'failure') showFailure(outcome);
   return outcome?.kind === 'result' ? outcome.value : undefined;
 }

@@ -12,7 +12,7 @@ export interface Report {
   sections: { title: string; content: Facts | string }[];
 }
 
-/** A fact that is undefined is left out. */
+/** A fact with no value is left out. */
 export type Facts = Record<string, string | undefined>;
 
 const MAX_FACT_LENGTH = 4000;
@@ -29,13 +29,13 @@ export function renderReport({ heading, facts, sections }: Report): string {
 /** Each fact is one line, so that quoted text cannot pose as another fact. */
 function renderFacts(facts: Facts): string {
   const present = Object.entries(facts).flatMap(([label, value]) =>
-    value === undefined ? [] : { label: oneLine(label), value: oneLine(value, MAX_FACT_LENGTH) },
+    !value ? [] : { label: oneLine(label), value: oneLine(value, MAX_FACT_LENGTH) },
   );
   const width = Math.min(MAX_LABEL_WIDTH, Math.max(...present.map(({ label }) => label.length)));
   return present.map(({ label, value }) => `${label.padEnd(width)}  ${value}`).join('\n');
 }
 
-export function isJsonDocument(text: string): boolean {
+function isJsonDocument(text: string): boolean {
   try {
     return typeof JSON.parse(text) === 'object';
   } catch {

@@ -7,22 +7,30 @@ import { type Facts, indentIfJson, type Report } from './report.ts';
 
 type Result = Record<string, unknown>;
 
-export function tcpSentence({ status, message }: Result): string {
-  return `${String(status)}: ${String(message)}`;
+export function tcpSentence({ status, message, latency_ms }: Result): string {
+  const connected = status === 'SUCCESS' && typeof latency_ms === 'number';
+  const timing = connected ? ` Connected in ${formatDuration(latency_ms)}.` : '';
+  return `${String(status)}: ${String(message)}${timing}`;
 }
 
 export function httpReport(method: string, result: Result): Report {
-  const { url, status, cache, age, timing, redirects, headers, body, truncated } = result;
+  const { url, status, cache, cache_reason, age, timing, redirects, headers, body } = result;
   const address = String(url);
   return {
     name: `${method} ${URL.canParse(address) ? new URL(address).host : 'response'}`,
     heading: `${method} ${address}`,
     facts: {
       Status: `${String(status)} ${STATUS_CODES[String(status)] ?? ''}`,
-      Cache: dotted(String(cache), typeof age === 'number' && `${Math.round(age)} s old`),
+      Cache: dotted(
+        String(cache),
+        typeof age === 'number' && `${age} s old`,
+        typeof cache_reason === 'string' && cache_reason,
+      ),
       Timing: isRecord(timing) ? describeTiming(timing) : undefined,
       Redirects: Array.isArray(redirects) && redirects.length > 0 ? asText(redirects) : undefined,
-      Note: truncated ? 'The body is cut short.' : undefined,
+      Truncated: result.truncated
+        ? asText(result.cut ?? 'only the start of the body is shown')
+        : undefined,
     },
     sections: [
       { title: 'Headers', content: isRecord(headers) ? factsOf(headers) : {} },

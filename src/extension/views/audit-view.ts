@@ -15,8 +15,11 @@ const ICONS: Record<Standing, Icon> = {
   error: { name: 'error', tone: 'bad' },
 };
 
-export function auditContent(reading: Reading<readonly AuditedCall[]>, shown: number): Content {
-  if (reading.kind === 'loading') return { rows: [] };
+export function auditContent(
+  reading: Reading<readonly AuditedCall[]>,
+  shown: number,
+): Content | undefined {
+  if (reading.kind === 'loading') return undefined;
   if (reading.kind === 'unreadable') return { rows: [unreadable('the audit log', reading.reason)] };
 
   const calls = reading.data;

@@ -10,11 +10,16 @@ export function cacheContent(
   contents: Reading<CacheContents>,
   calls: readonly AuditedCall[],
   settings: Config['cache'] | undefined,
-): Content {
-  const rows = [hitRateRow(calls)];
-  if (contents.kind === 'unreadable') rows.push(unreadable('the cache', contents.reason));
-  if (contents.kind === 'ready') rows.push(...contentsRows(contents.data, settings));
-  return { rows, description: dotted(settings?.enabled === false && 'off', coverage(calls)) };
+): Content | undefined {
+  if (contents.kind === 'loading') return undefined;
+  const rest =
+    contents.kind === 'ready'
+      ? contentsRows(contents.data, settings)
+      : [unreadable('the cache', contents.reason)];
+  return {
+    rows: [hitRateRow(calls), ...rest],
+    description: dotted(settings?.enabled === false && 'off', coverage(calls)),
+  };
 }
 
 function hitRateRow(calls: readonly AuditedCall[]): Row {

@@ -1,6 +1,7 @@
 import { Disposable } from 'vscode';
 import { messageOf } from '../../contract/failure.ts';
 import { isRecord } from '../../schema/json-schema.ts';
+import type { AuditedCall } from '../../store/audit/record.ts';
 import type { Home } from '../../store/home.ts';
 import { cacheContents } from '../activity/cache-contents.ts';
 import { feed } from '../activity/feed.ts';
@@ -11,6 +12,7 @@ import type { EditorSettings } from '../settings/editor-settings.ts';
 import { auditContent, PAGE_OF_CALLS } from './audit-view.ts';
 import { cacheContent } from './cache-view.ts';
 import type { Health } from './health.ts';
+import type { Content } from './row.ts';
 import { toolsContent } from './tools-view.ts';
 import { createTree } from './tree.ts';
 
@@ -27,13 +29,19 @@ export function createSidebar(
   const audit = feed(recentCalls(home));
   const cache = feed(cacheContents(home));
   const shown = observable(PAGE_OF_CALLS);
-  const calls = () => (audit.value.kind === 'ready' ? audit.value.data : []);
+  const withCalls = (render: (calls: readonly AuditedCall[]) => Content | undefined) => () => {
+    const reading = audit.value;
+    // The Audit Log is the view that explains a log that cannot be read.
+    return reading.kind === 'loading'
+      ? undefined
+      : render(reading.kind === 'ready' ? reading.data : []);
+  };
 
   const trees = Disposable.from(
     createTree({
       id: 'toolgate.tools',
       inputs: [health, audit],
-      render: () => toolsContent(health.value, calls()),
+      render: withCalls((calls) => toolsContent(health.value, calls)),
       onToggle({ subject }, on) {
         if (subject?.kind === 'tool') void switchTool(settings, subject.tool.name, on);
       },
@@ -41,7 +49,9 @@ export function createSidebar(
     createTree({
       id: 'toolgate.cache',
       inputs: [health, audit, cache],
-      render: () => cacheContent(cache.value, calls(), health.value.published?.config?.cache),
+      render: withCalls((calls) =>
+        cacheContent(cache.value, calls, health.value.published?.config?.cache),
+      ),
     }),
     createTree({
       id: 'toolgate.audit',

@@ -56,6 +56,7 @@ function toolRow(
       !enabled && 'off',
       formatCount(count, 'call'),
       errors > 0 && formatCount(errors, 'error'),
+      refused > 0 && `${refused} refused`,
       latency && formatDuration(latency.median),
     ),
     tooltip: [tool.title, tool.description],

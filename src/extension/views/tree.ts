@@ -16,7 +16,8 @@ export interface TreeDefinition {
   id: string;
   /** Followed only while the view can be seen. */
   inputs: Observable<unknown>[];
-  render(): Content;
+  /** Undefined while there is nothing true to show yet. */
+  render(): Content | undefined;
   onToggle?(row: Row, checked: boolean): void;
 }
 
@@ -36,19 +37,23 @@ const COLOURS = {
 export function createTree(definition: TreeDefinition): Disposable {
   const changed = new EventEmitter<void>();
   const ids = new WeakMap<Row, string>();
-  let content: Content = { rows: [] };
-  let drawn = JSON.stringify(content);
+  let content: Content | undefined;
+  let drawn = '';
   let drawnAt = Number.NEGATIVE_INFINITY;
   let timer: NodeJS.Timeout | undefined;
   let following: Disposable | undefined;
+  // Until the first draw the editor waits, and does not take the view for an empty one.
+  let endWait: () => void;
+  const firstDraw = new Promise<void>((resolve) => (endWait = resolve));
 
   const view = window.createTreeView<Row>(definition.id, {
     manageCheckboxStateManually: true,
     treeDataProvider: {
       onDidChangeTreeData: changed.event,
       getTreeItem: (row) => toTreeItem(row, ids.get(row)),
-      getChildren(parent) {
-        const rows = (parent ? parent.children : content.rows) ?? [];
+      async getChildren(parent) {
+        await firstDraw;
+        const rows = (parent ? parent.children : content?.rows) ?? [];
         for (const row of rows) ids.set(row, parent ? `${ids.get(parent)}/${row.id}` : row.id);
         return rows;
       },
@@ -59,10 +64,14 @@ export function createTree(definition: TreeDefinition): Disposable {
     timer = undefined;
     const next = definition.render();
     const text = JSON.stringify(next);
-    if (text === drawn) return;
-    [content, drawn, drawnAt] = [next, text, performance.now()];
-    view.description = content.description;
-    changed.fire();
+    if (!next || text === drawn) return;
+    if (content) {
+      drawnAt = performance.now();
+      changed.fire();
+    }
+    [content, drawn] = [next, text];
+    view.description = next.description;
+    endWait();
   }
 
   function redrawSoon(): void {

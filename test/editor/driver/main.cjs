@@ -1,0 +1,23 @@
+const { rmSync } = require('node:fs');
+const { createServer } = require('node:net');
+const { runInThisContext } = require('node:vm');
+const vscode = require('vscode');
+
+/** Each window listens beside its first folder. A request is a function's source and its argument. */
+exports.activate = () => {
+  const path = `${vscode.workspace.workspaceFolders[0].uri.fsPath}.sock`;
+  rmSync(path, { force: true });
+  createServer({ allowHalfOpen: true }, (socket) => {
+    const chunks = [];
+    socket.on('data', (chunk) => chunks.push(chunk));
+    socket.on('end', async () => {
+      try {
+        const { source, argument } = JSON.parse(Buffer.concat(chunks));
+        const value = await runInThisContext(`(${source})`)(vscode, argument);
+        socket.end(JSON.stringify({ value }));
+      } catch (error) {
+        socket.end(JSON.stringify({ error: String(error) }));
+      }
+    });
+  }).listen(path);
+};

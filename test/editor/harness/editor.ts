@@ -1,0 +1,89 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { createVSIX } from '@vscode/vsce';
+import { chromium } from 'playwright-core';
+import which from 'which';
+import { name, version } from '../../../package.json';
+import { type Home, homeAt } from '../../../src/store/home.ts';
+import { startCodeServer, userSettingsPath } from './code-server.ts';
+import { type EditorWindow, openWindow } from './window.ts';
+
+export type Settings = Record<string, unknown>;
+
+export interface Editor {
+  /** The editor's HOME. */
+  scratch: string;
+  home: Home;
+  /** Opens a window on a new folder, and waits until its extensions run. */
+  openWindow(workspaceSettings?: Settings): Promise<EditorWindow>;
+  close(): Promise<void>;
+}
+
+const QUIET: Settings = {
+  'workbench.startupEditor': 'none',
+  'workbench.colorTheme': 'Default Dark Modern',
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'workbench.tips.enabled': false,
+  'remote.autoForwardPorts': false,
+  'git.enabled': false,
+  'extensions.autoCheckUpdates': false,
+  'extensions.autoUpdate': false,
+  'telemetry.telemetryLevel': 'off',
+};
+
+/** Installs the packaged VSIX in a real editor with a scratch HOME, and starts a browser for it. */
+export async function startEditor(
+  variable: 'CODE_SERVER_PREFIX' | 'OLD_CODE_SERVER_PREFIX',
+  settings: Settings = {},
+): Promise<Editor> {
+  const prefix = process.env[variable];
+  if (!prefix) throw new Error(`Set ${variable} to a code-server install: see docs/editor.md.`);
+
+  const scratch = mkdtempSync(join(tmpdir(), 'toolgate-editor-'));
+  writeJson(userSettingsPath(scratch), { ...QUIET, ...settings });
+
+  const extensions = [resolve(`${name}-${version}.vsix`), await packageDriver(scratch)];
+  const browser = await chromium.launch({
+    executablePath: which.sync('chromium'),
+    env: { HOME: scratch, PATH: process.env.PATH ?? '' },
+  });
+  const server = await startCodeServer({ prefix, scratch, extensions });
+  const context = await browser.newContext({
+    viewport: { width: 1280, height: 800 },
+    permissions: ['clipboard-read', 'clipboard-write'],
+  });
+  let windows = 0;
+
+  return {
+    scratch,
+    home: homeAt(join(scratch, '.toolgate', 'code-oss')),
+    async openWindow(workspaceSettings = {}) {
+      const folder = join(scratch, `project-${++windows}`);
+      writeJson(join(folder, '.vscode', 'settings.json'), workspaceSettings);
+      return openWindow(await context.newPage(), server.url, folder);
+    },
+    async close() {
+      await browser.close();
+      await server.stop();
+      rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+}
+
+async function packageDriver(directory: string): Promise<string> {
+  const packagePath = join(directory, 'driver.vsix');
+  await createVSIX({
+    cwd: join(import.meta.dirname, '..', 'driver'),
+    packagePath,
+    dependencies: false,
+    skipLicense: true,
+    allowMissingRepository: true,
+  });
+  return packagePath;
+}
+
+function writeJson(path: string, value: unknown): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, JSON.stringify(value, null, 2));
+}
