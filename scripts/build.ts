@@ -2,6 +2,7 @@ import { rm } from 'node:fs/promises';
 import { type BuildOptions, build } from 'esbuild';
 import { CONFIG_SCHEMA } from '../src/config/schema.ts';
 import { BUILT_IN_TOOLS } from '../src/tools/built-in.ts';
+import { copyKeyrings, keyringsBesideChunks } from './build/keyrings.ts';
 import { lateConnection } from './build/late-connection.ts';
 import { precompile } from './build/precompile.ts';
 import { withoutSdkValidator } from './build/sdk-validator.ts';
@@ -35,7 +36,11 @@ await Promise.all([
     banner: {
       js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);",
     },
-    plugins: [precompile({ config: CONFIG_SCHEMA, ...toolSchemas }), withoutSdkValidator],
+    plugins: [
+      precompile({ config: CONFIG_SCHEMA, ...toolSchemas }),
+      withoutSdkValidator,
+      keyringsBesideChunks,
+    ],
   }),
   build({
     ...shared,
@@ -50,3 +55,4 @@ await Promise.all([
     plugins: [precompile({ config: CONFIG_SCHEMA }), lateConnection],
   }),
 ]);
+await copyKeyrings(`${outdir}/chunks`);

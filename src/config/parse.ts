@@ -2,6 +2,7 @@ import { type ParseError, parse, printParseErrorCode, visit } from 'jsonc-parser
 import { checker } from '../schema/check.ts';
 import { isRecord, type Problem } from '../schema/json-schema.ts';
 import { CONFIG_SCHEMA, CONFIG_VERSION, type Config } from './schema.ts';
+import { valuesInSettings } from './secrets.ts';
 
 export type Outcome<T> = { ok: true; value: T } | { ok: false; problems: Problem[] };
 
@@ -17,6 +18,8 @@ export function checkConfig(input: unknown): Outcome<Config> {
     const message = 'is newer than this server reads. Restart the client to use the new server.';
     return { ok: false, problems: [{ place: ['version'], message }] };
   }
+  const exposed = valuesInSettings(input);
+  if (exposed.length > 0) return { ok: false, problems: exposed };
   const { value, problems } = check(input);
   return problems.length > 0 ? { ok: false, problems } : { ok: true, value: value as Config };
 }

@@ -1,6 +1,7 @@
 import type { Infer } from '../schema/infer.ts';
 import type { ObjectSchema, Schema } from '../schema/json-schema.ts';
 import { RATE_PATTERN } from './rate.ts';
+import { SECRETS } from './secrets.ts';
 
 export const CONFIG_VERSION = 1;
 
@@ -158,6 +159,7 @@ const editor = section({
 /** The one source of the types, the validator, the editor's settings and their reference page. */
 export const SETTINGS = {
   network,
+  secrets: SECRETS,
   tools: {
     type: 'object',
     additionalProperties: { type: 'string', enum: ['on', 'off'] },

@@ -4,7 +4,7 @@ import { screen } from '../net/guard.ts';
 import type { Network } from '../net/network.ts';
 import type { Scope } from '../net/scope.ts';
 import { redact, redactLine } from '../policy/redact.ts';
-import { formatProblem } from '../schema/json-schema.ts';
+import { formatProblem, isRecord } from '../schema/json-schema.ts';
 import type { CallEnd, CallFacts } from '../store/audit/record.ts';
 import type { AuditWriter } from '../store/audit/writer.ts';
 import type { Settings } from '../store/config-file.ts';
@@ -50,7 +50,11 @@ export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Fa
   };
   let recordEnd: (end: CallEnd) => void;
   try {
-    const start = { time: new Date().toISOString(), ...identity, arguments: redact(input ?? {}) };
+    const start = {
+      time: new Date().toISOString(),
+      ...identity,
+      arguments: auditable(input ?? {}, settings),
+    };
     recordEnd = parts.audit.start(start, settings.ok ? settings.value.config.audit : undefined);
   } catch (error) {
     const message = `The call was not made, because it could not be audited: ${messageOf(error)}.`;
@@ -85,6 +89,13 @@ export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Fa
   }
   parts.log('info', 'call', { ...identity, status, duration_ms });
   return outcome;
+}
+
+/** The name of a secret is shown. Anything else in its place may be a credential. */
+function auditable(input: unknown, settings: Outcome<Settings>): unknown {
+  const secret = isRecord(input) && input.secret;
+  const isName = typeof secret === 'string' && settings.ok && settings.value.secrets.has(secret);
+  return isName ? { ...(redact(input) as object), secret } : redact(input);
 }
 
 /** Authorise, limit, and run under a deadline. */

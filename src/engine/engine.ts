@@ -10,6 +10,7 @@ import { openAuditWriter } from '../store/audit/writer.ts';
 import { openConfigFile, type Settings } from '../store/config-file.ts';
 import type { Home } from '../store/home.ts';
 import { enforce, openLimiter } from '../store/limits.ts';
+import type { ReadSecret } from '../store/secrets/values.ts';
 import type { Tool, ToolResult } from '../tools/tool.ts';
 import { type Call, type Parts, runCall } from './call.ts';
 import type { Log } from './log.ts';
@@ -30,7 +31,7 @@ export interface Engine {
   /** The tools that are switched on. Throws a Failure past the rate limit. */
   list(): Promise<ToolListing[]>;
   status(): Promise<ServerStatus>;
-  /** Calls back when `list` would give other tools. Returns a function that stops watching. */
+  /** Calls back when `list` would give another answer. Returns a function that stops watching. */
   watchTools(onChange: () => void): () => void;
   /** Waits for running calls to be audited. Cancel them first. */
   close(): Promise<void>;
@@ -51,6 +52,10 @@ export function createEngine({
   const limiter = openLimiter(home);
   const network = openNetwork(home);
   const results = lazy(async () => (await import('../store/results.ts')).openResults(home));
+  const secrets = lazy(async () =>
+    (await import('../store/secrets/values.ts')).secretReader(home, env),
+  );
+  const readSecret: ReadSecret = async (secret, signal) => (await secrets())(secret, signal);
   const running = new Set<Promise<unknown>>();
   const idPrefix = Date.now().toString(36) + Math.random().toString(36).slice(2, 8);
   let calls = 0;
@@ -60,7 +65,7 @@ export function createEngine({
     registry,
     log,
     audit: openAuditWriter(home),
-    services: { limiter, resolve, results, env },
+    services: { limiter, resolve, results, readSecret, env },
     readSettings: () => configFile.read(),
     networkFor: network.forCall,
     nextRequestId: () => `${idPrefix}-${++calls}`,
@@ -72,7 +77,7 @@ export function createEngine({
 
   async function enabledTools(): Promise<ToolListing[]> {
     const config = configOf(await configFile.read());
-    return registry.listings.filter(({ name }) => isEnabled(config, name));
+    return registry.listings(config).filter(({ name }) => isEnabled(config, name));
   }
 
   return {
@@ -102,7 +107,7 @@ export function createEngine({
       return {
         version: PRODUCT.version,
         pid: process.pid,
-        tools: registry.listings.map((tool) => ({
+        tools: registry.listings(config).map((tool) => ({
           ...tool,
           enabled: isEnabled(config, tool.name),
           rateLimit: config.rateLimits[tool.name] ?? 'off',
@@ -111,11 +116,11 @@ export function createEngine({
       };
     },
     watchTools(onChange) {
-      const names = async () => (await enabledTools()).map(({ name }) => name).join();
-      let last = names();
+      const listing = async () => JSON.stringify(await enabledTools());
+      let last = listing();
       return configFile.watch(() => {
         const before = last;
-        last = names();
+        last = listing();
         void Promise.all([before, last]).then(([old, now]) => old !== now && onChange());
       });
     },

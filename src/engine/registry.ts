@@ -14,7 +14,8 @@ export const LIST_LIMIT = 'tools/list';
 const CLIENT_ONLY_ARGUMENT = 'wait_for_previous';
 
 export interface Registry {
-  readonly listings: readonly ToolListing[];
+  /** The tools that these settings give, switched on or not. */
+  listings(config: Config): ToolListing[];
   has(name: string): boolean;
   /** Coerces and validates. Gives the arguments as understood, and a plan or the reason for none. */
   prepare(name: string, input: unknown): { input: unknown; plan: Plan | Failure };
@@ -65,7 +66,10 @@ export function createRegistry(tools: readonly Tool[]): Registry {
   }
 
   return {
-    listings: tools.map(({ plan: _plan, ...listing }) => listing),
+    listings: (config) =>
+      tools.flatMap(({ plan: _plan, listAs, ...listing }) =>
+        listAs ? (listAs(listing, config) ?? []) : listing,
+      ),
     has: (name) => entries.has(name),
     prepare,
     problemsIn: (config) => [

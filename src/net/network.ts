@@ -14,18 +14,24 @@ export interface Network {
 }
 
 const loadHttp = lazy(() => import('./http/client.ts'));
+const loadEscorts = lazy(() => import('./http/escort.ts'));
 const loadTcp = lazy(() => import('./tcp.ts'));
 
 export function openNetwork(home: Home) {
   let current: { settings: Settings; client: HttpClient } | undefined;
+  const escorts = lazy(async () => (await loadEscorts()).openEscorts());
+  /** Stays on when the last secret is removed, since its origin may still echo it. */
+  let hasSecrets = false;
 
   async function request(scope: Scope, request: HttpRequest, options: RequestOptions) {
+    hasSecrets ||= options.secret !== undefined || scope.settings.secrets.size > 0;
+    const escort = hasSecrets ? (await escorts())(scope, request, options.secret) : undefined;
     const { openHttpClient } = await loadHttp();
     if (current?.settings !== scope.settings) {
       current?.client.close();
       current = { settings: scope.settings, client: openHttpClient(home, scope.settings) };
     }
-    return current.client.request(scope, request, options);
+    return current.client.request(scope, request, { ...options, escort });
   }
 
   return {

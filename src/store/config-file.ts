@@ -3,12 +3,14 @@ import { defaultConfig, type Outcome, parseConfig } from '../config/parse.ts';
 import { CONFIG_VERSION, type Config } from '../config/schema.ts';
 import { messageOf } from '../contract/failure.ts';
 import { compilePolicy, type NetworkPolicy } from '../policy/network-policy.ts';
+import { compileSecrets, type Secrets } from '../policy/secrets.ts';
 import type { Problem } from '../schema/json-schema.ts';
 import { type Home, makeDirectory, OWNER_ONLY_FILE } from './home.ts';
 
 export interface Settings {
   config: Config;
   policy: NetworkPolicy;
+  secrets: Secrets;
 }
 
 export interface ConfigFile {
@@ -67,7 +69,10 @@ async function load(bytes: Buffer | undefined, check: FurtherCheck): Promise<Out
 
 export async function toSettings(config: Config): Promise<Outcome<Settings>> {
   const policy = await compilePolicy(config.network);
-  return policy.ok ? { ok: true, value: { config, policy: policy.value } } : policy;
+  if (!policy.ok) return policy;
+  const secrets = await compileSecrets(config.secrets);
+  if (!secrets.ok) return secrets;
+  return { ok: true, value: { config, policy: policy.value, secrets: secrets.value } };
 }
 
 /**

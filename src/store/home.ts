@@ -22,6 +22,7 @@ export function homeAt(directory: string) {
     audit: join(root, 'audit'),
     limits: join(root, 'limits', 'v1'),
     cache: join(root, 'cache'),
+    secrets: join(root, 'secrets'),
     results: join(root, 'results', 'v1'),
   } as const;
 }

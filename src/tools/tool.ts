@@ -37,7 +37,11 @@ export interface Plan<Output = Record<string, unknown>> {
   run(context: ToolContext): Promise<ToolResult<Output>>;
 }
 
+/** Fits a tool's listing to the settings. Undefined leaves out a tool that is not configured. */
+export type ListAs = (listing: ToolListing, config: Config) => ToolListing | undefined;
+
 export interface Tool extends ToolListing {
+  listAs?: ListAs;
   /** Takes arguments that passed `inputSchema`. Throws `invalid()` for what a schema cannot say. */
   plan: (input: unknown) => Plan;
 }
@@ -47,6 +51,7 @@ export function defineTool<const Input extends ObjectSchema, const Output extend
   tool: Omit<ToolListing, 'inputSchema' | 'outputSchema'> & {
     inputSchema: Input;
     outputSchema: Output;
+    listAs?: ListAs;
     plan(input: Infer<Input>): Plan<Infer<Output>>;
   },
 ): Tool {

@@ -19,7 +19,8 @@ export interface Slot {
   /** Where a 429 or 503 for the same request is held, apart from its last good response. */
   holdKey(): string;
   url: string;
-  credentialed: boolean;
+  /** Whether the response must stay off the disk. */
+  confidential: boolean;
   /** The lifetime of a response that states none, and if that is zero, why. */
   fallback: number;
   whyNoFallback: string;
@@ -30,6 +31,14 @@ export interface Terms {
   hasClientCertificate: boolean;
   defaultTtl: number;
   cacheTtl?: number;
+  secrecy?: Secrecy;
+}
+
+/** Present for an origin that a secret is bound to, since any of its responses may echo one. */
+export interface Secrecy {
+  attached: boolean;
+  /** Differs by the value that is attached, and by those that are masked. */
+  variant: string;
 }
 
 const MAX_LABEL_URL = 1000;
@@ -49,18 +58,24 @@ export function slotFor(
     .filter((name) => !STEERING.has(name))
     .sort();
   const shown = redactText(url.href);
+  const { secrecy } = terms;
   const credentialed =
-    terms.hasClientCertificate || shown !== url.href || !names.every(isPlainHeader);
-  const request = JSON.stringify([method, url.href, names.map((name) => [name, headers[name]])]);
+    secrecy?.attached ||
+    terms.hasClientCertificate ||
+    shown !== url.href ||
+    !names.every(isPlainHeader);
+  const confidential = credentialed || secrecy !== undefined;
+  const fields = names.map((name) => [name, headers[name]]);
+  const request = JSON.stringify([method, url.href, fields]) + (secrecy?.variant ?? '');
 
   const barred = terms.isPublic
     ? credentialed && 'the request has credentials'
     : 'the host is not public';
   return {
-    key: cache.keyFor(shown, request, credentialed),
-    holdKey: () => cache.keyFor(shown, `hold ${request}`, credentialed),
+    key: cache.keyFor(shown, request, confidential),
+    holdKey: () => cache.keyFor(shown, `hold ${request}`, confidential),
     url: shown.slice(0, MAX_LABEL_URL),
-    credentialed,
+    confidential,
     fallback: terms.cacheTtl || (barred ? 0 : terms.defaultTtl),
     whyNoFallback: barred || 'cache.defaultTtl is 0',
   };
@@ -93,7 +108,7 @@ export function store(
   const headers = endToEnd(response.headers);
   // A response can hand out a credential even though the request carried none.
   const confidential =
-    slot.credentialed ||
+    slot.confidential ||
     response.headers['set-cookie'] !== undefined ||
     hasCredentials(JSON.stringify(headers)) ||
     hasCredentials(body.bytes.toString('latin1'));

@@ -10,7 +10,8 @@ import { proxyFor } from '../proxy.ts';
 import type { Scope } from '../scope.ts';
 import { type CachedResponse, type Hop, throughCache } from './cached.ts';
 import { openConnections } from './connections.ts';
-import { exchange } from './exchange.ts';
+import type { Escort } from './escort.ts';
+import { exchange, type OnHead } from './exchange.ts';
 import {
   addTime,
   type HttpRequest,
@@ -20,8 +21,10 @@ import {
 } from './message.ts';
 import { isRedirect, MAX_REDIRECTS, redirected } from './redirects.ts';
 
+type Options = RequestOptions & { escort?: Escort };
+
 export interface HttpClient {
-  request(scope: Scope, request: HttpRequest, options: RequestOptions): Promise<HttpResult>;
+  request(scope: Scope, request: HttpRequest, options: Options): Promise<HttpResult>;
   close(): void;
 }
 
@@ -31,7 +34,7 @@ export function openHttpClient(home: Home, { config }: Settings): HttpClient {
   const answer = config.cache.enabled ? throughCache(openCache(home, config.cache)) : uncached;
 
   /** The policy comes before the cache, so that a revoked host is refused even when it is cached. */
-  async function hop(scope: Scope, request: HttpRequest, options: RequestOptions, timing: Timing) {
+  async function hop(scope: Scope, request: HttpRequest, options: Options, timing: Timing) {
     const { url } = request;
     const target = httpTarget(request.method, url);
     screenHostHeader(scope, target, request.headers.host);
@@ -42,20 +45,27 @@ export function openHttpClient(home: Home, { config }: Settings): HttpClient {
 
     const client = clientCertificateFor(scope, clearance);
     const route = { scope, url, clearance, proxy, client, timing };
+    const cover = options.escort && (await options.escort(request, target));
     return answer({
-      request,
+      request: cover?.request ?? request,
       signal: scope.signal,
       terms: {
         isPublic: isPublic(clearance),
         hasClientCertificate: client !== undefined,
         defaultTtl: config.cache.defaultTtl,
         cacheTtl: options.cacheTtl,
+        secrecy: cover?.secrecy,
       },
-      send: (outgoing, onHead) =>
-        exchange(connections, route, outgoing, (status, headers) => {
+      send(outgoing, onHead) {
+        const wantsBody: OnHead = (status, headers) => {
           onHead?.(status, headers);
           return !(options.followRedirects && isRedirect(status, headers));
-        }),
+        };
+        if (!cover) return exchange(connections, route, outgoing, wantsBody);
+        return cover.send(outgoing, (wire, filter) =>
+          exchange(connections, { ...route, url: wire.url, filter }, wire, wantsBody),
+        );
+      },
     });
   }
 

@@ -11,6 +11,9 @@ export interface Collector {
   finish(cut?: string): Body;
 }
 
+/** Changes a decompressed body before any of it is kept. */
+export type BodyFilter = (collector: Collector) => Collector;
+
 export function collect(limit: number, results: Results): Collector {
   let chunks: Buffer[] = [];
   let size = 0;

@@ -57,14 +57,14 @@ export async function exchange(
 /** Once the headers are in, only a cancellation fails: any other end gives the body so far. */
 function transfer(
   connection: Connection,
-  { scope, url, proxy, timing }: Route,
+  { scope, url, proxy, timing, filter = (collector) => collector }: Route,
   request: HttpRequest,
   onHead: OnHead,
   results: Results,
 ): Promise<{ response: HttpResponse; whole: boolean }> {
   const { signal, settings } = scope;
   const { maxMegabytes } = settings.config.results;
-  const body = collect(Math.floor(maxMegabytes * 2 ** 20), results);
+  const body = filter(collect(Math.floor(maxMegabytes * 2 ** 20), results));
 
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();

@@ -15,6 +15,8 @@ export interface RequestOptions {
   followRedirects: boolean;
   /** The oldest cached answer that will do, in seconds. Stands in for the default lifetime. */
   cacheTtl?: number;
+  /** The name of a secret, to attach to each hop that it is bound to. */
+  secret?: string;
 }
 
 /** Decompressed bytes. */

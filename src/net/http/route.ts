@@ -9,6 +9,7 @@ import { type Layer, networkFailure } from '../faults.ts';
 import { type Clearance, resolve } from '../guard.ts';
 import { basicCredentials } from '../proxy.ts';
 import type { Scope } from '../scope.ts';
+import type { BodyFilter } from './collect.ts';
 import { addTime, type Headers, type Timing } from './message.ts';
 
 /** How one hop of a request gets to its origin. */
@@ -20,6 +21,7 @@ export interface Route {
   /** For mutual TLS. */
   client?: { cert: string; key?: string };
   timing: Timing;
+  filter?: BodyFilter;
 }
 
 /** A socket that is ready for the route's first request. */

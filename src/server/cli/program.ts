@@ -71,6 +71,27 @@ function defineProgram(script: string): Command {
     )
     .action((options: { json?: boolean; limit?: number }) => audit(launch().home, options));
 
+  const secret = program.command('secret').description('manage the values of secrets');
+  secret
+    .command('set')
+    .description('store a value, read from stdin or a hidden prompt')
+    .argument('<name>')
+    .option('--file', 'keep it in an owner-only file, not in the OS keychain')
+    .action(async (name: string, { file = false }: { file?: boolean }) =>
+      (await import('./secret.ts')).setSecret(launch().home, name, file),
+    );
+  secret
+    .command('delete')
+    .description('delete a stored value')
+    .argument('<name>')
+    .action(async (name: string) =>
+      (await import('./secret.ts')).removeSecret(launch().home, name),
+    );
+  secret
+    .command('list')
+    .description('list the secrets, with where each value is and where it may go')
+    .action(async () => (await import('./secret.ts')).listSecrets(launch().home));
+
   program
     .command('doctor')
     .description('check the home, the settings and the server')

@@ -21,6 +21,8 @@ export interface CallFacts extends Partial<Decision> {
   /** The last place decided on: a URL with no query, or `tcp://host:port`. */
   target?: string;
   cache?: CacheOutcome;
+  /** The name of the secret that the call asked for. */
+  secret?: string;
   /** One line on the result, or the failure's message. */
   summary?: string;
 }

@@ -1,6 +1,7 @@
 import { lazy } from '../../contract/lazy.ts';
 import { HTTP_METHODS } from '../../policy/rule.ts';
 import { httpTarget } from '../../policy/target.ts';
+import { secretArgument, withSecretNames } from '../secret-argument.ts';
 import { defineTool, timeoutArgument } from '../tool.ts';
 import { withBody } from './body.ts';
 import { toRequest } from './request.ts';
@@ -35,6 +36,7 @@ export const httpRequest = defineTool({
           'application/x-www-form-urlencoded or multipart/form-data, where a file is ' +
           '{filename, content or base64, type}.',
       },
+      secret: secretArgument,
       timeout: timeoutArgument('30'),
       follow_redirects: { type: 'boolean', default: true },
       cache_ttl: {
@@ -75,13 +77,18 @@ export const httpRequest = defineTool({
       },
     },
   },
+  listAs: withSecretNames,
   plan(input) {
     const request = toRequest(input);
     return {
       target: httpTarget(request.method, request.url),
       timeout: input.timeout,
       async run(context) {
-        const options = { followRedirects: input.follow_redirects, cacheTtl: input.cache_ttl };
+        const options = {
+          followRedirects: input.follow_redirects,
+          cacheTtl: input.cache_ttl,
+          secret: input.secret || undefined,
+        };
         const result = await context.network.request(await withBody(request, input.body), options);
         return (await loadPresent()).present(result, context);
       },
