@@ -36,7 +36,22 @@ export function parseConfig(text: string): Outcome<Config> {
   const errors: ParseError[] = [];
   const input: unknown = parse(text, errors, { allowTrailingComma: true });
   const problems = errors[0] ? [syntaxProblem(text, errors[0])] : repeatedKeys(text);
-  return problems.length > 0 ? { ok: false, problems } : checkConfig(input);
+  if (problems.length > 0) return { ok: false, problems };
+  return isRecord(input) ? checkNested(input) : checkConfig(input);
+}
+
+/** People paste `"toolgate.network.allow": […]` from the editor's settings. */
+function checkNested(input: Record<string, unknown>): Outcome<Config> {
+  const nested = Object.fromEntries(Object.entries(input).filter(([key]) => !key.includes('.')));
+  for (const [key, value] of Object.entries(input).filter(([key]) => key.includes('.'))) {
+    const [, name = '', member] = /^(?:toolgate\.)?([^.]*)(?:\.(.*))?$/s.exec(key) ?? [];
+    const earlier = nested[name];
+    if (earlier !== undefined && (!member || !isRecord(earlier) || member in earlier)) {
+      return { ok: false, problems: [{ place: [key], message: 'is set twice. Keep one.' }] };
+    }
+    nested[name] = member ? { ...earlier, [member]: value } : value;
+  }
+  return checkConfig(nested);
 }
 
 function syntaxProblem(text: string, { error, offset }: ParseError): Problem {

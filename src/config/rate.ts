@@ -1,4 +1,4 @@
-const UNITS = 's|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?';
+const UNITS = '[sS](?:ecs?|econds?)?|[mM](?:ins?|inutes?)?|[hH](?:rs?|ours?)?';
 const RATE = new RegExp(`^\\s*([1-9]\\d{0,8})\\s*(?:/|per)\\s*(${UNITS})\\s*$`);
 const WINDOW_MS = { s: 1000, m: 60_000, h: 3_600_000 };
 
@@ -13,5 +13,8 @@ export interface Rate {
 export function parseRate(text: string): Rate | undefined {
   const [, count, unit] = RATE.exec(text) ?? [];
   if (!unit) return undefined;
-  return { count: Number(count), windowMs: WINDOW_MS[unit[0] as keyof typeof WINDOW_MS] };
+  return {
+    count: Number(count),
+    windowMs: WINDOW_MS[unit[0]?.toLowerCase() as keyof typeof WINDOW_MS],
+  };
 }

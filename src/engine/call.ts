@@ -3,7 +3,8 @@ import { Failure, messageOf, toFailure } from '../contract/failure.ts';
 import { screen } from '../net/guard.ts';
 import type { Network } from '../net/network.ts';
 import type { Scope } from '../net/scope.ts';
-import { redact, redactLine } from '../policy/redact.ts';
+import { redactLine } from '../policy/redact.ts';
+import { redactArguments } from '../policy/redact-arguments.ts';
 import { formatProblem, isRecord } from '../schema/json-schema.ts';
 import type { CallEnd, CallFacts } from '../store/audit/record.ts';
 import type { AuditWriter } from '../store/audit/writer.ts';
@@ -95,7 +96,8 @@ export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Fa
 function auditable(input: unknown, settings: Outcome<Settings>): unknown {
   const secret = isRecord(input) && input.secret;
   const isName = typeof secret === 'string' && settings.ok && settings.value.secrets.has(secret);
-  return isName ? { ...(redact(input) as object), secret } : redact(input);
+  const redacted = redactArguments(input);
+  return isName ? { ...(redacted as object), secret } : redacted;
 }
 
 /** Authorise, limit, and run under a deadline. */

@@ -13,6 +13,8 @@ export const LIST_LIMIT = 'tools/list';
 /** Gemini CLI adds this to every call, for its own scheduler. */
 const CLIENT_ONLY_ARGUMENT = 'wait_for_previous';
 
+const MAX_DEPTH = 200;
+
 export interface Registry {
   /** The tools that these settings give, switched on or not. */
   listings(config: Config): ToolListing[];
@@ -36,6 +38,10 @@ export function createRegistry(tools: readonly Tool[]): Registry {
     const entry = entries.get(name);
     if (!entry) {
       const message = `There is no tool "${name.slice(0, 80)}". ${suggestName(name, names)}`;
+      return { input: given, plan: new Failure('INVALID_ARGUMENTS', message) };
+    }
+    if (isDeeperThan(MAX_DEPTH, given)) {
+      const message = `The arguments are nested more than ${MAX_DEPTH} deep.`;
       return { input: given, plan: new Failure('INVALID_ARGUMENTS', message) };
     }
     const { value: input, problems } = entry.check()(withoutClientOnly(given ?? {}));
@@ -87,4 +93,9 @@ function withoutClientOnly(input: unknown): unknown {
   if (!isRecord(input) || !(CLIENT_ONLY_ARGUMENT in input)) return input;
   const { [CLIENT_ONLY_ARGUMENT]: _ignored, ...rest } = input;
   return rest;
+}
+
+function isDeeperThan(depth: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth === 0 || Object.values(value).some((member) => isDeeperThan(depth - 1, member));
 }

@@ -1,10 +1,6 @@
-import { isRecord } from '../schema/json-schema.ts';
-
 export const MASK = '[redacted]';
 
 const MAX_TEXT = 2000;
-const MAX_MEMBERS = 100;
-const MAX_DEPTH = 10;
 
 const SECRET_WORDS =
   'pass(?:word|wd|phrase|code)|secret|token|credential|authoriz|authentic|cookie|session|' +
@@ -24,6 +20,7 @@ const SECRET_SHAPES = new RegExp(
     /\b(?:gh[pousr]_|github_pat_|glpat-|npm_|xox[a-z]-|sk-|[rs]k_(?:live|test)_|AIza)[\w-]{16,}/,
     /\bA[KS]IA[A-Z\d]{16}\b/,
     /-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?(?:-----END [A-Z ]*-----|$)/,
+    /(?<=(?:^|\n)(?:AUTH|PASS|auth|pass|\w+ LOGIN) )[^\r\n]+/,
     /(?<=:\/\/)[^\s/?#"]+(?=@)/,
     /(?<=hooks\.slack\.com\/services\/|\/api\/webhooks\/|api\.telegram\.org\/bot)[\w/:-]+/,
   ]
@@ -32,13 +29,14 @@ const SECRET_SHAPES = new RegExp(
   'g',
 );
 
-/** The name in `name=value`, `"name": value`, `<name>value` or a multipart field. */
-const LABEL = /(?<![\w%.[\]-])([\w%.[\]-]{1,80})(\\?["']?(?:\s*[:=]\s*|>|\r?\n\r?\n))/g;
+/** The name in `name=value` (also percent-encoded), `"name": value`, `<name>value` or a multipart field. */
+const LABEL =
+  /(?<![\w.[\]-])([\w%.[\]-]{1,80}?)(\\?["']?(?:\s*[:=]\s*|%3[dD]|(?: \w+="[^"<>]*")*>|\r?\n\r?\n))/g;
 const QUOTED = /\\"(?:[^\\]|\\[^"])*(?:\\"|$)|"(?:[^"\\]|\\.)*"?|'[^']*'?/y;
 const NESTED = /\[[^\]]*\]?|\{[^}]*\}?/y;
 
 export function isSecretName(name: string): boolean {
-  return SECRET_NAME.test(name.replaceAll(/(?<=[a-z])(?=[A-Z])/g, '_'));
+  return SECRET_NAME.test(name.replaceAll(/%[\dA-F]{2}|(?<=[a-z])(?=[A-Z])/g, '_'));
 }
 
 export function isPlainHeader(name: string): boolean {
@@ -51,7 +49,9 @@ export function redactText(text: string): string {
   let result = '';
   let kept = 0;
   for (const { 0: label, 1: name = '', 2: separator = '', index } of shaped.matchAll(LABEL)) {
-    if (index < kept || !isSecretName(name)) continue;
+    // In `name="password" value="…"` the telling word comes just before the label.
+    const telling = name === 'value' ? shaped.slice(Math.max(0, index - 40), index) : name;
+    if (index < kept || !isSecretName(telling)) continue;
     const start = index + label.length;
     // `auth.example.com:8443` is an address, and `</token>` closes a value.
     const before = shaped[index - 1];
@@ -79,41 +79,8 @@ function valueAt(text: string, start: number, separator: string): string | undef
 /** How far a value with no quotes runs depends on the syntax that it is in. */
 function bareValue(separator: string): RegExp {
   if (separator.endsWith('>')) return /[^<]+/y;
-  if (separator.includes('=')) return /[^&\r\n]+/y;
+  if (/=|%/.test(separator)) return /[^&\r\n]+/y;
   return separator.includes(':') && /["']/.test(separator) ? /[^,}\r\n]+/y : /[^\r\n]+/y;
-}
-
-/** A copy of a call's arguments that is safe to keep: masked, and cut to a bounded size. */
-export function redact(value: unknown, depth = 0): unknown {
-  if (typeof value === 'string') return redactLine(value);
-  if (typeof value !== 'object' || value === null) return value;
-  if (depth === MAX_DEPTH) return '…';
-  if (Array.isArray(value)) {
-    const items = value.slice(0, MAX_MEMBERS).map((item) => redact(item, depth + 1));
-    return value.length > MAX_MEMBERS ? [...items, `… ${value.length} items`] : items;
-  }
-  const members = Object.entries(value).slice(0, MAX_MEMBERS);
-  // The `{name: "password", value: "…"}` form keeps the label in a value.
-  const labelled = 'name' in value && typeof value.name === 'string' && isSecretName(value.name);
-  return Object.fromEntries(
-    members.map(([name, member]) => {
-      if (isSecretName(name) || (labelled && name === 'value')) return [name, MASK];
-      return [name, /^headers?$/i.test(name) ? redactHeaders(member) : redact(member, depth + 1)];
-    }),
-  );
-}
-
-function redactHeaders(headers: unknown): unknown {
-  if (!isRecord(headers)) return MASK;
-  return Object.fromEntries(
-    Object.entries(headers)
-      .slice(0, MAX_MEMBERS)
-      .map(([name, value]) => [
-        // A whole header line is sometimes given as the name.
-        name.replace(/[:\s][^]*/, `: ${MASK}`),
-        isPlainHeader(name) ? redact(value, MAX_DEPTH) : MASK,
-      ]),
-  );
 }
 
 /** `redactText`, cut to a length that suits a record. */

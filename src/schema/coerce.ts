@@ -57,7 +57,8 @@ export function parseJson(text: string): unknown {
 function matchOption(text: string, options: readonly unknown[]): unknown {
   if (options.includes(text)) return text;
   const folded = text.trim().toLowerCase();
-  return options.find((option) => String(option).toLowerCase() === folded) ?? text;
+  const readings = [folded, folded === 'true' && 'on', folded === 'false' && 'off'];
+  return options.find((option) => readings.includes(String(option).toLowerCase())) ?? text;
 }
 
 function coerceMembers(object: Record<string, unknown>, schema: Schema): Record<string, unknown> {

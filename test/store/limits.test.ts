@@ -1,0 +1,72 @@
+import { readdirSync } from 'node:fs';
+import { expect, onTestFinished, test } from 'vitest';
+import { openLimiter } from '../../src/store/limits.ts';
+import { scratchHome } from '../support/home.ts';
+import { fc } from '../support/property.ts';
+
+const MINUTE_EDGE = 1_800_000_000_000;
+const RATE = { count: 3, windowMs: 1000 };
+
+/** Limiters on one home and one clock stand for processes. */
+function limiters(count, time = MINUTE_EDGE + 5000) {
+  const home = scratchHome();
+  const clock = { time };
+  const all = Array.from({ length: count }, () => openLimiter(home, () => clock.time));
+  onTestFinished(() => all.forEach((limiter) => limiter.close()));
+  return { home, clock, all };
+}
+
+const admitted = (limiter, tries, key = 'tool') =>
+  Array.from({ length: tries }, () => limiter.take(key, RATE)).filter(({ ok }) => ok).length;
+
+test('a refusal says when to retry, and does not put that time off', () => {
+  const { clock, all } = limiters(2);
+  expect(admitted(all[0], 5)).toBe(3);
+  clock.time += 400;
+  expect(all[1].take('tool', RATE)).toEqual({ ok: false, retryAfterMs: 600 });
+  expect(admitted(all[1], 50)).toBe(0);
+  clock.time += 600;
+  expect(admitted(all[1], 5)).toBe(3);
+});
+
+test('keys do not share a limit, whatever their spelling', () => {
+  const { all } = limiters(1);
+  expect(['a/b', '*.a.test', '../a'].map((key) => admitted(all[0], 5, key))).toEqual([3, 3, 3]);
+});
+
+test('there is no second burst at the edge of a segment', () => {
+  const { clock, all } = limiters(2, MINUTE_EDGE - 1);
+  expect(admitted(all[0], 5)).toBe(3);
+  clock.time += 2;
+  expect(admitted(all[0], 5) + admitted(all[1], 5)).toBe(0);
+});
+
+test('a clock that is set back does not lock callers out', () => {
+  const { clock, all } = limiters(1, MINUTE_EDGE + 50_000);
+  admitted(all[0], 5);
+  clock.time -= 30_000;
+  expect(admitted(all[0], 5)).toBe(3);
+});
+
+test('old ticket files are removed', () => {
+  const { home, clock, all } = limiters(1);
+  for (let minute = 0; minute < 20; minute++, clock.time += 60_000) admitted(all[0], 1);
+  expect(readdirSync(home.limits).length).toBeLessThanOrEqual(4);
+});
+
+test('admits exactly what a sliding window admits', () => {
+  const step = fc.record({ who: fc.nat(2), wait: fc.oneof(fc.nat(400), fc.constant(59_500)) });
+  fc.assert(
+    fc.property(fc.array(step, { minLength: 10, maxLength: 60 }), (steps) => {
+      const { clock, all } = limiters(3, MINUTE_EDGE - 2000);
+      const times = [];
+      for (const { who, wait } of steps) {
+        clock.time += wait;
+        const room = times.filter((time) => clock.time - time < RATE.windowMs).length < RATE.count;
+        expect(all[who].take('tool', RATE).ok).toBe(room);
+        if (room) times.push(clock.time);
+      }
+    }),
+    { numRuns: 40 },
+  );
+});
