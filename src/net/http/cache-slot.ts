@@ -1,6 +1,6 @@
 import { codeOf, messageOf } from '../../contract/failure.ts';
 import { hasCredentials, isPlainHeader, redactText } from '../../policy/redact.ts';
-import type { Cache } from '../../store/cache/cache.ts';
+import type { Cache, CacheEntry } from '../../store/cache/cache.ts';
 import {
   ageOf,
   conditionsFor,
@@ -9,9 +9,10 @@ import {
   type Stored,
   statesFreshness,
 } from './freshness.ts';
-import type { Headers, HttpRequest, HttpResponse } from './message.ts';
+import type { CachedResponse, Headers, HttpRequest, HttpResponse } from './message.ts';
 
 export type HttpCache = Cache<Stored>;
+export type Entry = CacheEntry<Stored>;
 
 /** A request's place in the cache, and the terms on which it may use it. */
 export interface Slot {
@@ -81,6 +82,22 @@ export function slotFor(
   };
 }
 
+/** Why a request does not use the cache at all, if it does not. */
+export function whyBypassed({ method, headers, body }: HttpRequest): string | undefined {
+  if (method !== 'GET') return `${method} is never cached`;
+  if (body) return 'the request has a body';
+  if (forbidsStoring(headers)) return 'the request says no-store';
+  const own = Object.keys(headers).find((name) => name === 'range' || name.startsWith('if-'));
+  return own && `the request has its own ${own} header`;
+}
+
+export function whyNotWhole(cache: HttpCache, { body }: HttpResponse): string | undefined {
+  if (body.cut) return 'the body was cut';
+  return body.handle || body.size > cache.maxEntryBytes
+    ? 'the body is too large to keep'
+    : undefined;
+}
+
 /** Why a response is not worth storing, if it is not. */
 export function whyNotStorable(slot: Slot, response: Stored): string | undefined {
   const { status, headers } = response;
@@ -124,6 +141,16 @@ export function store(
     () => undefined,
     (error: unknown) => `the cache cannot be written (${codeOf(error) ?? messageOf(error)})`,
   );
+}
+
+export function served({ meta, body }: Entry, reason?: string): CachedResponse {
+  const age = Math.floor(ageOf(meta, Math.max(Date.now(), meta.receivedAt)));
+  return {
+    status: meta.status,
+    headers: { ...meta.headers, age: String(age) },
+    body: { size: body.length, bytes: body },
+    cache: { outcome: 'hit', age, reason },
+  };
 }
 
 function endToEnd(headers: Headers): Headers {

@@ -8,12 +8,13 @@ import type { Home } from '../../store/home.ts';
 import { clear, clientCertificateFor, isPublic, screen } from '../guard.ts';
 import { proxyFor } from '../proxy.ts';
 import type { Scope } from '../scope.ts';
-import { type CachedResponse, type Hop, throughCache } from './cached.ts';
+import { type Hop, throughCache } from './cached.ts';
 import { openConnections } from './connections.ts';
 import type { Escort } from './escort.ts';
 import { exchange, type OnHead } from './exchange.ts';
 import {
   addTime,
+  type CachedResponse,
   type HttpRequest,
   type HttpResult,
   type RequestOptions,

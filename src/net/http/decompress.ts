@@ -5,9 +5,7 @@ export const ACCEPT_ENCODING = 'gzip, deflate, br';
 
 const MAX_CODINGS = 3;
 
-// As in browsers, a stream that stops short gives what it has.
-const ZLIB = { finishFlush: zlib.constants.Z_SYNC_FLUSH, chunkSize: 64 * 1024 };
-const BROTLI = { ...ZLIB, finishFlush: zlib.constants.BROTLI_OPERATION_FLUSH };
+const OPTIONS = { chunkSize: 64 * 1024 };
 
 /**
  * The streams that undo a Content-Encoding, in the order to apply them. None if it names a coding
@@ -27,13 +25,13 @@ function makerOf(coding: string, firstByte = 8): (() => Transform) | undefined {
   switch (coding) {
     case 'gzip':
     case 'x-gzip':
-      return () => zlib.createGunzip(ZLIB);
+      return () => zlib.createGunzip(OPTIONS);
     case 'deflate':
       // Servers send it both with and without the zlib header, whose low four bits are 8.
       return () =>
-        (firstByte & 0x0f) === 8 ? zlib.createInflate(ZLIB) : zlib.createInflateRaw(ZLIB);
+        (firstByte & 0x0f) === 8 ? zlib.createInflate(OPTIONS) : zlib.createInflateRaw(OPTIONS);
     case 'br':
-      return () => zlib.createBrotliDecompress(BROTLI);
+      return () => zlib.createBrotliDecompress(OPTIONS);
     case 'zstd':
       // Never asked for, but a caller may copy a browser's Accept-Encoding. Node 20 lacks it.
       return zlib.createZstdDecompress;

@@ -103,7 +103,7 @@ function transfer(
       const chain = encoding ? decompressors(encoding, chunk[0] ?? 0) : [];
       for (const [index, decoder] of chain.entries()) {
         decoder.on('error', (error) =>
-          settle(`the body is not valid ${encoding}: ${error.message}`),
+          settle(broken ?? `the body is not valid ${encoding}: ${error.message}`),
         );
         const next = chain[index + 1];
         if (next) decoder.pipe(next);
@@ -115,7 +115,9 @@ function transfer(
 
     /** The decoders may still hold bytes that did arrive. */
     function endOfInput(): void {
-      if (decoders?.[0] && !settled) decoders[0].end();
+      const first = settled ? undefined : decoders?.[0];
+      // Ended at once, zlib would drop the last chunk's output if the stream stops short.
+      if (first) first.write(Buffer.alloc(0), () => first.end());
       else settle(broken);
     }
 
@@ -146,7 +148,7 @@ function transfer(
         const isH2 = (connection.socket as TLSSocket).alpnProtocol === 'h2';
         head = { status, headers: joinFields(fields), protocol: isH2 ? 'HTTP/2' : 'HTTP/1.1' };
         const cheapToRead = Number(head.headers['content-length']) <= DRAIN_BYTES;
-        if (!onHead(status, head.headers) && !cheapToRead) settle();
+        if (!onHead(status, head.headers) && !cheapToRead) settle('it was not wanted');
       },
       onResponseData(controller, chunk) {
         if (settled || chunk.length === 0) return;

@@ -45,14 +45,17 @@ export interface CacheReport {
   reason?: string;
 }
 
+export interface CachedResponse extends HttpResponse {
+  cache: CacheReport;
+}
+
 /** Milliseconds, summed over all hops. A phase that did not happen is absent. */
 export type Timing = Partial<Record<'dns' | 'connect' | 'tls' | 'wait' | 'download', number>>;
 
-export interface HttpResult extends HttpResponse {
+export interface HttpResult extends CachedResponse {
   url: URL;
   /** The hops that led to `url`, each with the status that it answered. */
   redirects: { status: number; url: string }[];
-  cache: CacheReport;
   timing: Timing;
 }
 

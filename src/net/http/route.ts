@@ -85,7 +85,17 @@ async function tunnel({ signal }: Scope, socket: Socket, proxy: URL, to: string)
   });
   try {
     const headers = { host: to, ...proxyHeaders(proxy) };
-    const { statusCode } = await unlessAborted(client.connect({ path: to, headers }), signal);
+    const answer = new Promise<number>((resolve, reject) => {
+      client.dispatch(
+        { method: 'CONNECT', path: to, headers },
+        {
+          onRequestStart() {},
+          onRequestUpgrade: (_controller, status) => resolve(status),
+          onResponseError: (_controller, error) => reject(error),
+        },
+      );
+    });
+    const statusCode = await unlessAborted(answer, signal);
     if (statusCode === 200) return socket;
     const next =
       statusCode === 407
