@@ -1,0 +1,81 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Launch, ToolCall } from './session.ts';
+
+export interface Contender {
+  name: string;
+  launch: Launch;
+  /** How it fetches a path of the origin as it is, and as Markdown. Absent if it cannot. */
+  get?: (path: string) => ToolCall;
+  markdown?: (path: string) => ToolCall;
+}
+
+export const OURS = 'toolgate';
+export const SERVER = join(import.meta.dirname, '../dist/toolgate.js');
+
+const PEERS = {
+  '@mcp-get-community/server-curl': '0.1.0',
+  '@tokenizin/mcp-npx-fetch': '1.0.0',
+  'dkmaker-mcp-rest-api': '0.4.0',
+  '@modelcontextprotocol/server-filesystem': '2026.8.31',
+};
+const PEER_DIRECTORY = join(tmpdir(), 'mcp-toolgate-bench-peers');
+const peerFile = (...path: string[]) => join(PEER_DIRECTORY, 'node_modules', ...path);
+
+/** Outside the source tree, and with no install scripts. */
+export function installPeers(): void {
+  if (Object.keys(PEERS).every((name) => existsSync(peerFile(name)))) return;
+  mkdirSync(PEER_DIRECTORY, { recursive: true });
+  writeFileSync(join(PEER_DIRECTORY, 'package.json'), JSON.stringify({ dependencies: PEERS }));
+  execFileSync('npm', ['install', '--ignore-scripts'], { cwd: PEER_DIRECTORY, stdio: 'inherit' });
+}
+
+export function contenders(origin: string, home: string): Contender[] {
+  const env = { HOME: home };
+  const byUrl = (name: string) => (path: string) => ({ name, arguments: { url: origin + path } });
+
+  // Policy, limits, cache and audit are all on. The limits are raised so that they never refuse.
+  const unreachable = '1000000/s';
+  const rateLimits = { http_request: unreachable, tcp_connect: unreachable };
+  writeFileSync(
+    join(home, 'config.json'),
+    JSON.stringify({ network: { allow: [origin] }, rateLimits }),
+  );
+
+  return [
+    {
+      name: OURS,
+      launch: { args: [SERVER, '--home', home], env },
+      get: byUrl('http_request'),
+      markdown: byUrl('http_request'),
+    },
+    {
+      name: 'server-curl',
+      launch: { args: [peerFile('@mcp-get-community/server-curl/dist/index.js')], env },
+      get: byUrl('curl'),
+    },
+    {
+      name: 'npx-fetch',
+      launch: { args: [peerFile('@tokenizin/mcp-npx-fetch/dist/index.js')], env },
+      get: byUrl('fetch_json'),
+      markdown: byUrl('fetch_markdown'),
+    },
+    {
+      name: 'rest-api',
+      launch: {
+        args: [peerFile('dkmaker-mcp-rest-api/build/index.js')],
+        env: { ...env, REST_BASE_URL: origin },
+      },
+      get: (endpoint) => ({ name: 'test_request', arguments: { method: 'GET', endpoint } }),
+    },
+    {
+      name: 'filesystem',
+      launch: {
+        args: [peerFile('@modelcontextprotocol/server-filesystem/dist/index.js'), home],
+        env,
+      },
+    },
+  ];
+}
