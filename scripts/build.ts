@@ -3,7 +3,7 @@ import { type BuildOptions, build } from 'esbuild';
 import { CONFIG_SCHEMA } from '../src/config/schema.ts';
 import { BUILT_IN_TOOLS } from '../src/tools/built-in.ts';
 import { copyKeyrings, keyringsBesideChunks } from './build/keyrings.ts';
-import { lateConnection } from './build/late-connection.ts';
+import { LATE_ENTRY_POINTS, lateBundles } from './build/late-bundles.ts';
 import { precompile } from './build/precompile.ts';
 import { withoutSdkValidator } from './build/sdk-validator.ts';
 
@@ -44,15 +44,12 @@ await Promise.all([
   }),
   build({
     ...shared,
-    entryPoints: {
-      extension: 'src/extension/main.ts',
-      'extension-connection': 'src/extension/server/connection.ts',
-    },
+    entryPoints: [{ in: 'src/extension/main.ts', out: 'extension' }, ...LATE_ENTRY_POINTS],
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     external: ['vscode'],
     supported: { 'dynamic-import': false },
-    plugins: [precompile({ config: CONFIG_SCHEMA }), lateConnection],
+    plugins: [precompile({ config: CONFIG_SCHEMA }), lateBundles],
   }),
 ]);
 await copyKeyrings(`${outdir}/chunks`);

@@ -22,6 +22,8 @@ beforeAll(async () => {
   service = await startService();
   editor = await startEditor('CODE_SERVER_PREFIX', {
     'toolgate.network.allow': [service.address],
+    // The editor checks a regex with a bundle that it loads only then.
+    'toolgate.network.deny': ['/^ads\\./'],
     'toolgate.editor.memoryMegabytes': 200,
   });
   window = await editor.openWindow();
@@ -43,6 +45,7 @@ test("the server runs on the editor's runtime, with its cap, home and root", asy
     '--root',
     window.folder,
   ]);
+  expect(await window.statusBar.getAttribute('aria-label')).not.toContain('problem');
 });
 
 test('a killed server comes back, and the call that it was running is not sent again', async () => {

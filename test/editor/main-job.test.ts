@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { Client } from '@modelcontextprotocol/client';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { callThroughEditor, connectAgent, copyEntry } from './harness/agents.ts';
 import { type Editor, startEditor } from './harness/editor.ts';
 import { type Service, startService } from './harness/service.ts';
@@ -151,6 +151,31 @@ test("a tool's checkbox switches it off for a connected client, and on again", a
   expect(await listed()).toContain('tcp_connect');
 });
 
+test('tools can be switched while calls keep the view redrawing', async () => {
+  const stream = setInterval(() => void get('/users').catch(() => {}), 50);
+  onTestFinished(() => clearInterval(stream));
+  await window.row('Tools', 'tcp_connect').getByRole('checkbox').click({ delay: 500 });
+  await window.row('Tools', 'tcp_connect, off').waitFor();
+
+  for (const after of [/^http_request, off/, /^http_request, \d/]) {
+    const box = await vi.waitUntil(() => window.row('Tools', 'http_request').boundingBox(), SOON);
+    await window.page.mouse.click(box.x + 100, box.y + 10, { button: 'right' });
+    await window.page.getByRole('menuitem', { name: 'Switch On or Off' }).click({ delay: 500 });
+    await expect
+      .poll(() => window.rows('Tools'), SOON)
+      .toContainEqual(expect.stringMatching(after));
+  }
+});
+
+test("a tool's schema opens from its row", async () => {
+  const row = window.row('Tools', 'tcp_connect');
+  await row.hover();
+  await row.getByRole('button', { name: 'Open Schema' }).click();
+  await expect
+    .poll(window.activeText, SOON)
+    .toMatch(/## Input schema[^]*"port"[^]*## Output schema/);
+});
+
 test('clearing the cache clears it for every client', async () => {
   await get('/orders');
   await window.runCommand('Clear Cache');
@@ -177,8 +202,15 @@ test("an agent's text is never markup", async () => {
   await rogue.close();
 
   const row = window.row('Audit Log', 'command:x');
-  await row.hover();
   const hover = window.page.locator('.monaco-hover', { hasText: 'command:x' });
-  await hover.waitFor();
+  await vi.waitUntil(async () => {
+    // A redraw dismisses the hover, so the pointer may have to come again.
+    await window.statusBar.hover();
+    await row.hover();
+    return hover.waitFor({ timeout: 2000 }).then(
+      () => true,
+      () => false,
+    );
+  }, SOON);
   expect(await row.or(hover).locator('.codicon-bug, a[data-href]').count()).toBe(0);
 });

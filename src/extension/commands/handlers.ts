@@ -8,8 +8,8 @@ import { callReport, httpReport, schemaReport, tcpSentence } from '../reports/te
 import type { Launch } from '../server/launch.ts';
 import type { ManagedServer } from '../server/managed-server.ts';
 import { SECTION } from '../settings/catalog.ts';
-import type { Row } from '../views/row.ts';
 import type { Sidebar } from '../views/sidebar.ts';
+import type { RowHandle } from '../views/tree.ts';
 import { httpRequestPrompt, tcpConnectPrompt } from './prompts.ts';
 import type { Handlers } from './register.ts';
 import { runTool } from './run-tool.ts';
@@ -67,10 +67,12 @@ export function commandHandlers(parts: Parts): Handlers {
         typeof key === 'string' ? `${SECTION}.${key}` : `@ext:${extensionId}`,
       ),
 
-    'toolgate.openCall': ({ subject }: Row) =>
+    'toolgate.openCall': ({ row: { subject } }: RowHandle) =>
       subject?.kind === 'call' && tabs.show(callReport(subject.call)),
-    'toolgate.openSchema': ({ subject }: Row) =>
+    'toolgate.openSchema': ({ row: { subject } }: RowHandle) =>
       subject?.kind === 'tool' && tabs.show(schemaReport(subject.tool)),
+    // The editor drops a click on a row that it is redrawing; a context menu it does not.
+    'toolgate.switchTool': ({ row }: RowHandle) => sidebar.switchTool(row, !row.checked),
     'toolgate.showOlderCalls': () => sidebar.showOlderCalls(),
   };
 }

@@ -19,6 +19,7 @@ export const COMMANDS = {
   'toolgate.openSettings': { title: 'Open Settings', icon: 'gear' },
   'toolgate.openCall': { title: 'Open Call', inPalette: false },
   'toolgate.openSchema': { title: 'Open Schema', icon: 'json', inPalette: false },
+  'toolgate.switchTool': { title: 'Switch On or Off', inPalette: false },
   'toolgate.showOlderCalls': { title: 'Show Older Calls', inPalette: false },
 } as const satisfies Record<string, CommandSpec>;
 

@@ -8,6 +8,7 @@ import { LOG_LEVELS, type Log } from '../log.ts';
 import type { Launch } from './launch.ts';
 
 export interface Child {
+  pid: number | undefined;
   stdin: Writable;
   stdout: Readable;
   /** Settles when the process has gone, with how: "exited with code 1". */
@@ -50,6 +51,7 @@ export function spawnChild({ command, args, env }: Launch, log: Log): Child {
   });
 
   return {
+    pid: child.pid,
     stdin: child.stdin,
     stdout: child.stdout,
     ended,

@@ -25,7 +25,7 @@ export type CallOutcome =
   /** `text` is "CODE: message". */
   | { kind: 'failure'; text: string; facts: Record<string, unknown> };
 
-export interface Connection extends Pick<Child, 'ended' | 'end'> {
+export interface Connection extends Pick<Child, 'pid' | 'ended' | 'end'> {
   status(): Promise<ServerStatus>;
   /** Sends the call once. If the server ends first, this rejects and the outcome is unknown. */
   call(tool: string, args: Record<string, unknown>, signal?: AbortSignal): Promise<CallOutcome>;
@@ -73,6 +73,7 @@ export async function connect(launch: Launch, options: ConnectOptions): Promise<
   }
 
   return {
+    pid: child.pid,
     ended: child.ended,
     end: () => child.end(),
     status: () => client.request({ method: STATUS_METHOD }, STATUS),

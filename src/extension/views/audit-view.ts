@@ -11,7 +11,7 @@ const ICONS: Record<Standing, Icon> = {
   running: { name: 'loading~spin' },
   ok: { name: 'check', tone: 'good' },
   refused: { name: 'circle-slash', tone: 'warning' },
-  cancelled: { name: 'debug-stop', tone: 'muted' },
+  cancelled: { name: 'close', tone: 'muted' },
   error: { name: 'error', tone: 'bad' },
 };
 

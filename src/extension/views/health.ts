@@ -1,4 +1,5 @@
 import type { ServerStatus } from '../../contract/messages.ts';
+import { PRODUCT } from '../../contract/product.ts';
 import type { ServerState } from '../server/supervisor.ts';
 import type { Published } from '../settings/publish.ts';
 import type { Icon } from './row.ts';
@@ -10,7 +11,7 @@ export interface Health {
   published: Published | undefined;
 }
 
-export function describeServer({ state, status }: Health): {
+export function describeServer({ state }: Health): {
   label: string;
   detail?: string;
   icon: Icon;
@@ -19,7 +20,7 @@ export function describeServer({ state, status }: Health): {
     case 'running':
       return {
         label: 'Server running',
-        detail: status && `v${status.version} · pid ${status.pid}`,
+        detail: `v${PRODUCT.version} · pid ${state.connection.pid}`,
         icon: { name: 'pass-filled', tone: 'good' },
       };
     case 'starting':

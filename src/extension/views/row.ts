@@ -17,7 +17,7 @@ export interface Row {
   context?: string;
   /** Gives the row a checkbox. */
   checked?: boolean;
-  /** Runs on a click, and is handed the row. */
+  /** Runs on a click. */
   command?: CommandId;
   subject?: { kind: 'tool'; tool: ToolListing } | { kind: 'call'; call: AuditedCall };
   children?: Row[];

@@ -12,12 +12,13 @@ import type { EditorSettings } from '../settings/editor-settings.ts';
 import { auditContent, PAGE_OF_CALLS } from './audit-view.ts';
 import { cacheContent } from './cache-view.ts';
 import type { Health } from './health.ts';
-import type { Content } from './row.ts';
+import type { Content, Row } from './row.ts';
 import { toolsContent } from './tools-view.ts';
 import { createTree } from './tree.ts';
 
 export interface Sidebar extends Disposable {
   showOlderCalls(): void;
+  switchTool(row: Row, on: boolean): Promise<void>;
 }
 
 /** The views read the home and not the managed server, which is how they show every client. */
@@ -42,9 +43,7 @@ export function createSidebar(
       id: 'toolgate.tools',
       inputs: [health, audit],
       render: withCalls((calls) => toolsContent(health.value, calls)),
-      onToggle({ subject }, on) {
-        if (subject?.kind === 'tool') void switchTool(settings, subject.tool.name, on);
-      },
+      onToggle: (row, on) => void switchTool(settings, row, on),
     }),
     createTree({
       id: 'toolgate.cache',
@@ -62,11 +61,14 @@ export function createSidebar(
 
   return {
     showOlderCalls: () => shown.set(shown.value * 2),
+    switchTool: (row, on) => switchTool(settings, row, on),
     dispose: () => void trees.dispose(),
   };
 }
 
-async function switchTool(settings: EditorSettings, name: string, on: boolean): Promise<void> {
+async function switchTool(settings: EditorSettings, row: Row, on: boolean): Promise<void> {
+  if (row.subject?.kind !== 'tool') return;
+  const { name } = row.subject.tool;
   try {
     await settings.update('tools', (switches) => ({
       ...(isRecord(switches) && switches),

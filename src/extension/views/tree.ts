@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import {
   Disposable,
   EventEmitter,
@@ -11,6 +12,13 @@ import {
 import type { Observable } from '../observable.ts';
 import { inert, oneLine } from '../text.ts';
 import type { Content, Row } from './row.ts';
+
+/** What the editor holds for a row, and hands to the row's commands. */
+export interface RowHandle {
+  /** The ids of the row and its ancestors. */
+  readonly path: string;
+  row: Row;
+}
 
 export interface TreeDefinition {
   id: string;
@@ -35,10 +43,8 @@ const COLOURS = {
 };
 
 export function createTree(definition: TreeDefinition): Disposable {
-  const changed = new EventEmitter<void>();
-  const ids = new WeakMap<Row, string>();
-  let content: Content | undefined;
-  let drawn = '';
+  const changed = new EventEmitter<RowHandle[] | undefined>();
+  let roots: RowHandle[] | undefined;
   let drawnAt = Number.NEGATIVE_INFINITY;
   let timer: NodeJS.Timeout | undefined;
   let following: Disposable | undefined;
@@ -46,32 +52,32 @@ export function createTree(definition: TreeDefinition): Disposable {
   let endWait: () => void;
   const firstDraw = new Promise<void>((resolve) => (endWait = resolve));
 
-  const view = window.createTreeView<Row>(definition.id, {
+  const view = window.createTreeView<RowHandle>(definition.id, {
     manageCheckboxStateManually: true,
     treeDataProvider: {
       onDidChangeTreeData: changed.event,
-      getTreeItem: (row) => toTreeItem(row, ids.get(row)),
+      getTreeItem: toTreeItem,
       async getChildren(parent) {
         await firstDraw;
-        const rows = (parent ? parent.children : content?.rows) ?? [];
-        for (const row of rows) ids.set(row, parent ? `${ids.get(parent)}/${row.id}` : row.id);
-        return rows;
+        if (!parent) return roots;
+        return parent.row.children?.map((row) => ({ path: `${parent.path}/${row.id}`, row }));
       },
     },
   });
 
   function redraw(): void {
     timer = undefined;
-    const next = definition.render();
-    const text = JSON.stringify(next);
-    if (!next || text === drawn) return;
-    if (content) {
-      drawnAt = performance.now();
-      changed.fire();
-    }
-    [content, drawn] = [next, text];
-    view.description = next.description;
-    endWait();
+    const content = definition.render();
+    if (!content) return;
+    if (view.description !== content.description) view.description = content.description;
+
+    const stale = roots && updateInPlace(roots, content.rows);
+    if (stale?.length === 0) return;
+    const first = !roots;
+    if (!stale) roots = content.rows.map((row) => ({ path: row.id, row }));
+    if (first) return endWait();
+    drawnAt = performance.now();
+    changed.fire(stale);
   }
 
   function redrawSoon(): void {
@@ -89,10 +95,11 @@ export function createTree(definition: TreeDefinition): Disposable {
   return Disposable.from(
     view.onDidChangeVisibility(({ visible }) => follow(visible)),
     view.onDidChangeCheckboxState(({ items }) => {
-      // The box has changed on screen. If the setting does not follow, a redraw must put it back.
-      drawn = '';
-      for (const [row, state] of items) {
-        definition.onToggle?.(row, state === TreeItemCheckboxState.Checked);
+      for (const [handle, state] of items) {
+        // As on screen now, so that a redraw puts the box back if the setting does not follow.
+        const checked = state === TreeItemCheckboxState.Checked;
+        handle.row = { ...handle.row, checked };
+        definition.onToggle?.(handle.row, checked);
       }
     }),
     new Disposable(() => {
@@ -104,9 +111,29 @@ export function createTree(definition: TreeDefinition): Disposable {
   );
 }
 
-function toTreeItem(row: Row, id: string | undefined): TreeItem {
+/**
+ * If the rows are the same ones, gives them their new content and returns those that differ.
+ * Redrawing only these matters: a redraw of the whole tree swallows a click that is under way.
+ */
+function updateInPlace(handles: RowHandle[], rows: Row[]): RowHandle[] | undefined {
+  if (
+    !isDeepStrictEqual(
+      handles.map(({ path }) => path),
+      rows.map(({ id }) => id),
+    )
+  )
+    return undefined;
+  return handles.filter((handle, index) => {
+    const before = handle.row;
+    handle.row = rows[index] ?? before;
+    return !isDeepStrictEqual(before, handle.row);
+  });
+}
+
+function toTreeItem(handle: RowHandle): TreeItem {
   const { Collapsed, Expanded, None } = TreeItemCollapsibleState;
   const { Checked, Unchecked } = TreeItemCheckboxState;
+  const { path, row } = handle;
   const { icon, checked, command } = row;
   const label = inert(oneLine(row.label));
   const description = row.description && inert(oneLine(row.description));
@@ -115,7 +142,7 @@ function toTreeItem(row: Row, id: string | undefined): TreeItem {
     label,
     row.children?.length ? (row.expanded ? Expanded : Collapsed) : None,
   );
-  item.id = id;
+  item.id = path;
   item.description = description;
   item.tooltip = row.tooltip?.flatMap((line) => (line ? inert(oneLine(line, 600)) : [])).join('\n');
   item.accessibilityInformation = { label: [label, description].filter(Boolean).join(', ') };
@@ -126,6 +153,6 @@ function toTreeItem(row: Row, id: string | undefined): TreeItem {
     const tooltip = `Switch ${checked ? 'off' : 'on'} for every client`;
     item.checkboxState = { state: checked ? Checked : Unchecked, tooltip };
   }
-  if (command) item.command = { command, title: label, arguments: [row] };
+  if (command) item.command = { command, title: label, arguments: [handle] };
   return item;
 }

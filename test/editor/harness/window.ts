@@ -111,7 +111,7 @@ export async function openWindow(page: Page, url: string, folder: string) {
     },
 
     notification: (text: string | RegExp) => page.locator('.notification-toast', { hasText: text }),
-    statusBar: page.locator('.statusbar-item', { hasText: 'Toolgate' }),
+    statusBar: page.locator('.statusbar-item[aria-label^="MCP Toolgate"]'),
     activeText: () => evaluate((api) => api.window.activeTextEditor?.document.getText()),
     clipboard: () => evaluate((api) => api.env.clipboard.readText()),
     screenshot: (name: string) =>
