@@ -5,7 +5,7 @@ const MAX_TEXT = 2000;
 const SECRET_WORDS =
   'pass(?:word|wd|phrase|code)|secret|token|credential|authoriz|authentic|cookie|session|' +
   'signature|assertion|verifier|bearer|(?:api|access|private|app|client|license)[-_ ]?key';
-const SHORT_WORDS = 'key|auth|pass|pwd|pw|pin|otp|jwt|sig|sid|code|ticket|cvv|dsn';
+const SHORT_WORDS = 'key|auth|pass|pwd|pw|pin|otp|jwt|sig|sid|code|ticket|cvv|dsn|handle';
 const SECRET_NAME = new RegExp(`${SECRET_WORDS}|(?:^|[^a-z])(?:${SHORT_WORDS})s?(?![a-z])`, 'i');
 
 /** Any other request header may be a credential under a name of the API's own. */
@@ -18,6 +18,8 @@ const SECRET_SHAPES = new RegExp(
     /(?<=\b(?:Bearer|Basic) )(?=[a-z]*[A-Z\d._~+/=-][\w.~+/=-]{5})[\w.~+/=-]{8,}/,
     /\beyJ[\w-]{8,}\.[\w-]+\.[\w-]*/,
     /\b(?:gh[pousr]_|github_pat_|glpat-|npm_|xox[a-z]-|sk-|[rs]k_(?:live|test)_|AIza)[\w-]{16,}/,
+    // A result's handle is the key that it is encrypted with.
+    /res_[\da-f]{32}/,
     /\bA[KS]IA[A-Z\d]{16}\b/,
     /-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?(?:-----END [A-Z ]*-----|$)/,
     /(?<=(?:^|\n)(?:AUTH|PASS|auth|pass|\w+ LOGIN) )[^\r\n]+/,

@@ -2,7 +2,7 @@ import { createCipheriv, createHash, randomBytes } from 'node:crypto';
 import { closeSync, openSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Failure } from '../contract/failure.ts';
+import { codeOf, Failure } from '../contract/failure.ts';
 import { type Home, makeDirectory, namesIn, OWNER_ONLY_FILE } from './home.ts';
 
 /*
@@ -29,8 +29,11 @@ export interface Results {
 }
 
 const CIPHER = 'aes-128-ctr';
+/** Lets the audit tell a handle by its look, under whatever name it was passed. */
+const PREFIX = 'res_';
 const BLOCK_BYTES = 16;
 const KEEP_HOURS = 24;
+const KEEP_MS = KEEP_HOURS * 3_600_000;
 const KEEP_BYTES = 2 ** 30;
 const PRUNE_EVERY_BYTES = 64 * 2 ** 20;
 const MIN_FILE_BYTES = 64 * 1024;
@@ -47,7 +50,7 @@ export function openResults(home: Home): Results {
       writtenSincePrune = 0;
     }
     writtenSincePrune += MIN_FILE_BYTES;
-    const handle = randomBytes(BLOCK_BYTES).toString('hex');
+    const handle = PREFIX + randomBytes(BLOCK_BYTES).toString('hex');
     const cipher = cipherAt(handle, 0);
     const fd = openSync(pathOf(handle), 'wx', OWNER_ONLY_FILE);
     return {
@@ -72,12 +75,12 @@ export function openResults(home: Home): Results {
       }
     },
     async read(handle, offset = 0, length = Infinity) {
-      const file = await open(pathOf(handle)).catch(() => {
-        const why = `Results are kept for up to ${KEEP_HOURS} hours. Repeat the call that gave it.`;
-        throw new Failure('INVALID_ARGUMENTS', `handle is unknown or has expired. ${why}`);
+      const file = await open(pathOf(handle)).catch((error: unknown) => {
+        throw codeOf(error) === 'ENOENT' ? unknownHandle() : error;
       });
       try {
-        const { size } = await file.stat();
+        const { size, mtimeMs } = await file.stat();
+        if (Date.now() - mtimeMs > KEEP_MS) throw unknownHandle();
         const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(length, size - offset)));
         const { bytesRead } = await file.read(buffer, 0, buffer.length, offset);
         return { bytes: cipherAt(handle, offset).update(buffer.subarray(0, bytesRead)), size };
@@ -88,10 +91,15 @@ export function openResults(home: Home): Results {
   };
 }
 
+function unknownHandle(): Failure {
+  const why = `Results are kept for up to ${KEEP_HOURS} hours. Repeat the call that gave it.`;
+  return new Failure('INVALID_ARGUMENTS', `handle is unknown or has expired. ${why}`);
+}
+
 function cipherAt(handle: string, offset: number) {
   const counter = Buffer.alloc(BLOCK_BYTES);
   counter.writeUInt32BE(Math.floor(offset / BLOCK_BYTES), BLOCK_BYTES - 4);
-  const cipher = createCipheriv(CIPHER, Buffer.from(handle, 'hex'), counter);
+  const cipher = createCipheriv(CIPHER, Buffer.from(handle.slice(PREFIX.length), 'hex'), counter);
   cipher.update(Buffer.alloc(offset % BLOCK_BYTES));
   return cipher;
 }
@@ -105,6 +113,6 @@ function prune(home: Home): void {
   let room = KEEP_BYTES;
   for (const { path, size, age } of files.sort((a, b) => a.age - b.age)) {
     room -= Math.max(size, MIN_FILE_BYTES);
-    if (room < 0 || age > KEEP_HOURS * 3_600_000) rmSync(path, { force: true });
+    if (room < 0 || age > KEEP_MS) rmSync(path, { force: true });
   }
 }

@@ -1,26 +1,69 @@
 import type { HttpResult } from '../../net/http/message.ts';
+import { showContent } from '../shape/content.ts';
+import type { Query } from '../shape/json/query.ts';
+import { weigh } from '../shape/page.ts';
+import { readable } from '../shape/readable.ts';
+import { replyRoom } from '../shape/show.ts';
 import { roundMs, type ToolContext } from '../tool.ts';
+import { fitHead } from './head.ts';
 
-export async function present(result: HttpResult, { config, results }: ToolContext) {
-  const { status, url, headers, body, cache, redirects, protocol, timing } = result;
-  const limit = config.results.replyKilobytes * 1000;
-  const long = body.size > limit;
-  const text = new TextDecoder().decode(body.bytes.subarray(0, limit), { stream: long });
-  const output = {
+export { parseSelect } from '../shape/show.ts';
+
+export interface Presentation {
+  select?: Query;
+  raw: boolean;
+}
+
+/** A caller who selects wants one field, and many an API sends kilobytes of headers. */
+const HEAD_ROOM_WITH_SELECT = 900;
+const HEAD_SHARE = 0.4;
+
+export async function present(result: HttpResult, how: Presentation, context: ToolContext) {
+  const { status, headers, body, cache, timing } = result;
+  const url = result.url.href;
+  const room = replyRoom(context.config);
+  const unselectable = whyUnselectable(result);
+
+  const headRoom = how.select && !unselectable ? HEAD_ROOM_WITH_SELECT : Infinity;
+  const redirects = result.redirects.length > 0 ? result.redirects : undefined;
+  const head = await fitHead(
+    { url, headers, redirects },
+    Math.min(headRoom, room * HEAD_SHARE),
+    context,
+  );
+  const facts = {
     status,
-    url: url.href,
-    headers,
-    body: text,
-    truncated: long || body.cut !== undefined,
+    ...head,
     cut: body.cut,
-    handle: long ? (body.handle ?? (await results()).save(body.bytes)) : undefined,
-    next_offset: long ? Buffer.byteLength(text) : undefined,
     cache: cache.outcome,
     cache_reason: cache.reason,
     age: cache.age,
-    redirects: redirects.length > 0 ? redirects : undefined,
-    protocol,
+    protocol: result.protocol,
     timing: Object.fromEntries(Object.entries(timing).map(([phase, ms]) => [phase, roundMs(ms)])),
   };
-  return { output, summary: `HTTP ${status}, ${body.size} bytes` };
+
+  const { image, ...shown } = await showContent(
+    body,
+    {
+      select: how.select,
+      raw: how.raw,
+      room: room - weigh(facts),
+      type: headers['content-type'],
+      url,
+      unselectable,
+      partial: body.cut !== undefined || status === 206,
+    },
+    context,
+  );
+  const output = Object.assign(facts, shown);
+  output.truncated ||= body.cut !== undefined;
+  const content = image ? [readable(output), image] : [readable(output)];
+  return { output, content, summary: `HTTP ${status}, ${body.size} bytes` };
+}
+
+function whyUnselectable({ status, body }: HttpResult): string | undefined {
+  // The path was written for a success, and could hide what the error says.
+  if (status >= 400) return `the status is ${status}`;
+  if (body.cut !== undefined) return 'the download was cut short';
+  return body.size === 0 ? 'it is empty' : undefined;
 }

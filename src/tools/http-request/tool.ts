@@ -2,6 +2,7 @@ import { lazy } from '../../contract/lazy.ts';
 import { HTTP_METHODS } from '../../policy/rule.ts';
 import { httpTarget } from '../../policy/target.ts';
 import { secretArgument, withSecretNames } from '../secret-argument.ts';
+import { SELECT_ARGUMENT, SHOWN_FIELDS } from '../shape/schema.ts';
 import { defineTool, timeoutArgument } from '../tool.ts';
 import { withBody } from './body.ts';
 import { toRequest } from './request.ts';
@@ -13,7 +14,8 @@ export const httpRequest = defineTool({
   title: 'Make an HTTP request',
   description:
     'Make an HTTP request, to call an API or read a web page. Any status, even 404 or 500, comes ' +
-    'back as a result with its headers and body. GET responses are cached as HTTP allows. Public ' +
+    'back as a result with its headers and body. HTML becomes Markdown. A long body gives its first ' +
+    'page and a handle for read_result. GET responses are cached as HTTP allows. Public ' +
     'HTTPS is usually allowed; other targets need a rule from the user, which a refusal names.',
   annotations: {
     readOnlyHint: false,
@@ -37,6 +39,12 @@ export const httpRequest = defineTool({
           '{filename, content or base64, type}.',
       },
       secret: secretArgument,
+      select: SELECT_ARGUMENT,
+      format: {
+        type: 'string',
+        enum: ['auto', 'markdown', 'text', 'json', 'raw', 'html'],
+        description: 'raw and html leave HTML as it is. The rest mean auto.',
+      },
       timeout: timeoutArgument('30'),
       follow_redirects: { type: 'boolean', default: true },
       cache_ttl: {
@@ -54,11 +62,9 @@ export const httpRequest = defineTool({
       status: { type: 'integer' },
       url: { type: 'string', description: 'After redirects.' },
       headers: { type: 'object', additionalProperties: { type: 'string' } },
-      body: { type: 'string' },
-      truncated: { type: 'boolean', description: 'body is not the whole response.' },
+      headers_handle: { type: 'string' },
+      ...SHOWN_FIELDS,
       cut: { type: 'string', description: 'Why the download stopped early.' },
-      handle: { type: 'string' },
-      next_offset: { type: 'integer' },
       cache: { type: 'string', enum: ['hit', 'miss', 'revalidated', 'bypass'] },
       cache_reason: { type: 'string' },
       age: { type: 'integer', description: 'Seconds.' },
@@ -89,8 +95,11 @@ export const httpRequest = defineTool({
           cacheTtl: input.cache_ttl,
           secret: input.secret || undefined,
         };
+        const { parseSelect, present } = await loadPresent();
+        const select = await parseSelect(input.select);
+        const raw = input.format === 'raw' || input.format === 'html';
         const result = await context.network.request(await withBody(request, input.body), options);
-        return (await loadPresent()).present(result, context);
+        return present(result, { select, raw }, context);
       },
     };
   },
