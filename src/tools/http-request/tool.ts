@@ -62,7 +62,7 @@ export const httpRequest = defineTool({
       status: { type: 'integer' },
       url: { type: 'string', description: 'After redirects.' },
       headers: { type: 'object', additionalProperties: { type: 'string' } },
-      headers_handle: { type: 'string' },
+      headers_handle: { type: 'string', description: 'Has all headers, if some are left out.' },
       ...SHOWN_FIELDS,
       cut: { type: 'string', description: 'Why the download stopped early.' },
       cache: { type: 'string', enum: ['hit', 'miss', 'revalidated', 'bypass'] },

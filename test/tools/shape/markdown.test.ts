@@ -27,6 +27,7 @@ test.for([
     'C\n\n| a | b |\n| --- | --- |\n| 1\\|2 | x<br>y |\n|  | 3 |\n| z |  |',
   ],
   ['items left open', '<ul><li><p>a<li><b>b<li>c</ul>d', '- a\n- **b**\n- c\n\nd'],
+  ['one column', '<table><tr><th>a<tr><td>1</table>', '| a |\n| --- |\n| 1 |'],
   ['a layout table', '<table><tr><td><h1>T</h1><td><p>a</table>', '# T\n\na'],
   [
     'links',

@@ -98,7 +98,7 @@ test('selects what json-p3 does, wherever numbers are small', () => {
 });
 
 test('accepts exactly what JSON.parse does', () => {
-  const piece = fc.constantFrom('', ...'{}[],:"\\ \n0-.eu\0'.split(''), 'true', '"a"');
+  const piece = fc.constantFrom('', ...'{}[],:"\\ \n0-+.eEu\0'.split(''), 'true', '"a"');
   fc.assert(
     fc.property(fc.json({ maxDepth: 3 }), fc.nat(), fc.nat(1), piece, (json, at, cut, added) => {
       const place = at % (json.length + 1);

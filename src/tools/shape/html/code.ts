@@ -16,15 +16,14 @@ export function languageOf({ attributes }: Element): string | undefined {
 /** The text of an element with its spacing kept. Some highlighters make each line an element. */
 export function verbatim(element: Element): string {
   const parts: string[] = [];
+  const endLine = () => parts.at(-1)?.endsWith('\n') === false && parts.push('\n');
   const add = (node: Node) => {
     if (!isElement(node)) return void parts.push(node);
     if (node.name === 'br') parts.push('\n');
-    const endLine = () => {
-      if (LINE_ELEMENTS.has(node.name) && parts.at(-1)?.endsWith('\n') === false) parts.push('\n');
-    };
-    endLine();
-    node.children.forEach(add);
-    endLine();
+    const isLine = LINE_ELEMENTS.has(node.name);
+    if (isLine) endLine();
+    for (const child of node.children) add(child);
+    if (isLine) endLine();
   };
   element.children.forEach(add);
   return parts.join('');
@@ -39,8 +38,9 @@ export function codeBlock(pre: Element, outerLanguage = ''): string {
 }
 
 export function codeSpan(code: string): string {
+  if (!code.includes('`')) return `\`${code}\``;
   const ticks = backticksAround(code, 1);
-  return ticks.length > 1 ? `${ticks} ${code} ${ticks}` : `${ticks}${code}${ticks}`;
+  return `${ticks} ${code} ${ticks}`;
 }
 
 function backticksAround(code: string, least: number): string {

@@ -1,5 +1,5 @@
 /** Text that would read as a heading or a fence, and so mislead the outline. */
-const FALSE_MARK = /^(?=#{1,6}(?:\s|$)|```[^`]*$|~~~)/gm;
+const FALSE_MARK = /^(?=#{1,6}(?:\s|$)|```[^`\n]*$|~~~)/gm;
 
 /** Markdown being written: finished blocks, and the paragraph that is still open. */
 export class Flow {

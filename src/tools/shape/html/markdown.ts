@@ -19,8 +19,9 @@ interface Scope {
 type Rule = (element: Element, flow: Flow, scope: Scope) => void;
 
 const MAX_INDENTS = 12;
+const MAX_BASE_LENGTH = 2000;
 const SPACES = /[\t\n\f ]{2,}|[\t\n\f]/g;
-const PERMALINK = /^[\s\u200b]*[#¶§🔗]?[\s\u200b]*$/u;
+const PERMALINK = /^[\s\u200b#¶§🔗]*$/u;
 
 /**
  * All the text of a page, navigation included: guessing at the main content loses some pages whole.
@@ -33,7 +34,9 @@ export function toMarkdown(html: string, url?: string): string {
     allowance -= characters;
     if (allowance < 0) throw new Error('it would be many times longer as Markdown');
   };
-  const scope = { base: URL.parse(base, url)?.href ?? url, spend, indents: 0 };
+  // The base is parsed again for every link.
+  const stated = base.length <= MAX_BASE_LENGTH ? URL.parse(base, url)?.href : undefined;
+  const scope = { base: stated ?? url, spend, indents: 0 };
   return flowOf(root.children, scope).finish().join('\n\n');
 }
 
@@ -138,7 +141,8 @@ const link: Rule = (element, flow, scope) => {
 
   const text = inner.asInline();
   if (text !== undefined) {
-    if (address.startsWith('#') && PERMALINK.test(text)) return flow.write(text.replace(/\S+/, ''));
+    if (address.startsWith('#') && PERMALINK.test(text))
+      return flow.write(text.replaceAll(/\S/g, ''));
     return writeMarked(flow, text.trim() ? text : (name ?? text).replace(SPACES, ' '), mark);
   }
   // A card: its first line carries the link.

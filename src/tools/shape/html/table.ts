@@ -27,7 +27,7 @@ export function dataTable(table: Element): Parts | undefined {
   };
   table.children.forEach(sort);
   parts.rows = parts.rows.filter((row) => row.length > 0);
-  return parts.rows.some((row) => row.length > 1) ? parts : undefined;
+  return parts.rows.some((row) => row.length > 1 || row[0]?.name === 'th') ? parts : undefined;
 }
 
 /** A cell that spans is followed by empty ones, so that every value stays under its heading. */

@@ -12,6 +12,7 @@ export type Node = Element | string;
 const MAX_TREE_DEPTH = 256;
 /** The parser takes time in proportion to the depth, for every tag. */
 const MAX_OPEN_ELEMENTS = 2000;
+const MAX_LEFT_OPEN = 32;
 const MAX_ELEMENTS = 500_000;
 
 const UNSEEN = new Set(['script', 'style', 'template', 'noembed', 'datalist', 'annotation']);
@@ -67,11 +68,16 @@ export function parseHtml(html: string): { root: Element; base?: string } {
 function endSibling(open: Place[], name: string): void {
   const parents = PARENTS.get(name);
   if (!parents) return;
-  const index = open.findLastIndex((place) => !place || parents.includes(place.element.name));
-  const sibling = open.findLastIndex(
-    (place, at) => at <= index || PARENTS.has(place?.element.name ?? ''),
-  );
-  if (index >= 0 && sibling > index) open.fill(open[index], index + 1);
+  let hasSibling = false;
+  for (let at = open.length - 1; at >= Math.max(0, open.length - MAX_LEFT_OPEN); at--) {
+    const place = open[at];
+    if (!place) return;
+    if (parents.includes(place.element.name)) {
+      if (hasSibling) open.fill(place, at + 1);
+      return;
+    }
+    hasSibling ||= PARENTS.has(place.element.name);
+  }
 }
 
 function isUnseen(name: string, attributes: Element['attributes']): boolean {

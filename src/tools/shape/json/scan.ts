@@ -13,10 +13,17 @@ export const OPEN_ARRAY = 0x5b;
 export const CLOSE_ARRAY = 0x5d;
 export const OPEN_OBJECT = 0x7b;
 export const CLOSE_OBJECT = 0x7d;
+const PLUS = 0x2b;
+const MINUS = 0x2d;
+const DOT = 0x2e;
+const ZERO = 0x30;
+const NINE = 0x39;
+const CAPITAL_E = 0x45;
+const SMALL_E = 0x65;
 
 export type Kind = 'object' | 'array' | 'string' | 'number' | 'boolean' | 'null';
 
-const SCALAR = /^(?:-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null)$/;
+const WORDS = ['true', 'false', 'null'].map((word) => [...Buffer.from(word)]);
 const ESCAPE = /^(?:["\\/bfnrt]|u[\da-fA-F]{4})/;
 
 /** The kind of the value that starts with this byte. */
@@ -97,8 +104,8 @@ export function findFault(json: Buffer): string | undefined {
       if (end < 0) return expected('a closed string with valid escapes and no control character');
       at = skipSpace(json, end);
     } else {
-      const end = scalarEnd(json, at);
-      if (!SCALAR.test(json.toString('latin1', at, end))) return expected('a value');
+      const end = kindOf(json[at]) === 'number' ? numberEnd(json, at) : wordEnd(json, at);
+      if (end < 0) return expected('a value');
       at = skipSpace(json, end);
     }
 
@@ -111,7 +118,27 @@ export function findFault(json: Buffer): string | undefined {
   }
 }
 
-/** -1 if no valid string starts at `at`. */
+// Each of these gives -1 unless what it names starts at `at`.
+
+function numberEnd(json: Buffer, at: number): number {
+  if (json[at] === MINUS) at++;
+  at = json[at] === ZERO ? at + 1 : digitsEnd(json, at);
+  if (json[at] === DOT) at = digitsEnd(json, at + 1);
+  if (json[at] !== SMALL_E && json[at] !== CAPITAL_E) return at;
+  return digitsEnd(json, json[at + 1] === PLUS || json[at + 1] === MINUS ? at + 2 : at + 1);
+}
+
+function digitsEnd(json: Buffer, at: number): number {
+  let end = at;
+  while ((json[end] ?? 0) >= ZERO && (json[end] ?? 0) <= NINE) end++;
+  return end > at ? end : -1;
+}
+
+function wordEnd(json: Buffer, at: number): number {
+  const word = WORDS.find((bytes) => bytes.every((byte, index) => json[at + index] === byte));
+  return word ? at + word.length : -1;
+}
+
 function checkedStringEnd(json: Buffer, at: number): number {
   if (json[at] !== QUOTE) return -1;
   for (at++; at < json.length; at++) {
