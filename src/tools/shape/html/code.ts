@@ -29,7 +29,7 @@ export function verbatim(element: Element): string {
   return parts.join('');
 }
 
-export function codeBlock(pre: Element, outerLanguage = ''): string {
+export function codeBlock(pre: Element, outerLanguage: string): string {
   const code = verbatim(pre).replace(/^\n/, '').trimEnd();
   const inner = pre.children.filter(isElement).find(({ name }) => name === 'code');
   const language = (inner && languageOf(inner)) ?? languageOf(pre) ?? outerLanguage;

@@ -5,15 +5,15 @@ import { type Element, isElement, type Node, parseHtml } from './tree.ts';
 
 /** What an element inherits from those around it. */
 interface Scope {
-  base?: string;
+  base: string | undefined;
   /** Counts text that the page did not pay for with its own size, and throws past a limit. */
   spend: (characters: number) => void;
   indents: number;
-  language?: string;
-  inLink?: boolean;
-  inCell?: boolean;
+  language: string;
+  inLink: boolean;
+  inCell: boolean;
   /** Emphasis is left out here. */
-  plain?: boolean;
+  plain: boolean;
 }
 
 type Rule = (element: Element, flow: Flow, scope: Scope) => void;
@@ -36,7 +36,15 @@ export function toMarkdown(html: string, url?: string): string {
   };
   // The base is parsed again for every link.
   const stated = base.length <= MAX_BASE_LENGTH ? URL.parse(base, url)?.href : undefined;
-  const scope = { base: stated ?? url, spend, indents: 0 };
+  const scope = {
+    base: stated ?? url,
+    spend,
+    indents: 0,
+    language: '',
+    inLink: false,
+    inCell: false,
+    plain: false,
+  };
   return flowOf(root.children, scope).finish().join('\n\n');
 }
 
@@ -123,10 +131,12 @@ function addressOf(reference: string | undefined, scope: Scope): string | undefi
   const address = samePage ? reference : (URL.parse(reference, scope.base)?.href ?? reference);
   if (/^(javascript|data|blob|vbscript):/.test(address)) return undefined;
   scope.spend(address.length);
+  if (!/[\s()]/.test(address)) return address;
   return address.replaceAll(/[\s()]/g, (found) => ({ '(': '%28', ')': '%29' })[found] ?? '%20');
 }
 
 function label(text: string): string {
+  if (!/[[\]\n]/.test(text)) return text;
   // Brackets in pairs, as in a footnote mark or a linked image, cannot end the label early.
   const paired = !/[[\]]/.test(text.replaceAll(/\[[^[\]]*\]/g, ''));
   return (paired ? text : text.replaceAll(/[[\]]/g, '\\$&')).replaceAll('\n', ' ');

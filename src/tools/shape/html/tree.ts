@@ -50,6 +50,8 @@ export function parseHtml(html: string): { root: Element; base?: string } {
       endSibling(open, name);
       const parent = open.at(-1);
       if (!parent || isUnseen(name, attributes)) return void open.push(undefined);
+      // Most tags of highlighted code are spans, and Markdown has nothing to show for one.
+      if (name === 'span') return void open.push(parent);
       const element = { name, attributes, children: [] };
       parent.element.children.push(element);
       open.push(parent.depth < MAX_TREE_DEPTH ? { element, depth: parent.depth + 1 } : parent);
