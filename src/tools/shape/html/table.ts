@@ -27,7 +27,8 @@ export function dataTable(table: Element): Parts | undefined {
   };
   table.children.forEach(sort);
   parts.rows = parts.rows.filter((row) => row.length > 0);
-  return parts.rows.some((row) => row.length > 1 || row[0]?.name === 'th') ? parts : undefined;
+  const hasColumns = parts.rows.some((row) => row.length > 1);
+  return hasColumns || (has('th') && !has('pre')) ? parts : undefined;
 }
 
 /** A cell that spans is followed by empty ones, so that every value stays under its heading. */
