@@ -8,6 +8,7 @@ import { commandHandlers } from './commands/handlers.ts';
 import { registerCommands } from './commands/register.ts';
 import { derived } from './observable.ts';
 import { reportTabs } from './reports/tabs.ts';
+import { storedValues } from './secrets/stored-values.ts';
 import { launchOf } from './server/launch.ts';
 import { manageServer } from './server/managed-server.ts';
 import { followEditorSettings } from './settings/editor-settings.ts';
@@ -39,6 +40,7 @@ export function activate(context: ExtensionContext): void {
   }));
   const sidebar = createSidebar(home, health, settings);
   const tabs = reportTabs();
+  const secrets = storedValues(home, bundled);
   const launchChanged = new EventEmitter<void>();
   const extensionId = context.extension.id;
 
@@ -51,7 +53,17 @@ export function activate(context: ExtensionContext): void {
     createStatusBar(health),
     raiseAlerts(server, settings, log),
     registerCommands(
-      commandHandlers({ extensionId, home, log, server, sidebar, tabs, installedLaunch }),
+      commandHandlers({
+        extensionId,
+        home,
+        log,
+        server,
+        settings,
+        secrets,
+        sidebar,
+        tabs,
+        installedLaunch,
+      }),
       log,
     ),
     offerToEditor(windowLaunch, launchChanged.event, log),

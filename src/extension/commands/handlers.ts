@@ -5,9 +5,12 @@ import type { Home } from '../../store/home.ts';
 import { notify } from '../notify.ts';
 import type { ReportTabs } from '../reports/tabs.ts';
 import { callReport, httpReport, schemaReport, tcpSentence } from '../reports/templates.ts';
+import { secretCommands } from '../secrets/commands.ts';
+import type { StoredValues } from '../secrets/stored-values.ts';
 import type { Launch } from '../server/launch.ts';
 import type { ManagedServer } from '../server/managed-server.ts';
 import { SECTION } from '../settings/catalog.ts';
+import type { EditorSettings } from '../settings/editor-settings.ts';
 import type { Sidebar } from '../views/sidebar.ts';
 import type { RowHandle } from '../views/tree.ts';
 import { httpRequestPrompt, tcpConnectPrompt } from './prompts.ts';
@@ -19,6 +22,8 @@ export interface Parts {
   home: Home;
   log: LogOutputChannel;
   server: ManagedServer;
+  settings: EditorSettings;
+  secrets: StoredValues;
   sidebar: Sidebar;
   tabs: ReportTabs;
   /** Starts the installed server, for clients outside the editor. */
@@ -59,6 +64,8 @@ export function commandHandlers(parts: Parts): Handlers {
       await env.clipboard.writeText(JSON.stringify(entry, null, 2));
       notify('Information', "Copied a stdio entry. Paste it into your AI client's MCP settings.");
     },
+
+    ...secretCommands(home, parts.settings, parts.secrets),
 
     'toolgate.openSettings': (key: unknown) =>
       commands.executeCommand(

@@ -16,6 +16,8 @@ export const COMMANDS = {
   'toolgate.httpRequest': { title: 'Send HTTP Request (http_request)', icon: 'play' },
   'toolgate.clearCache': { title: 'Clear Cache', icon: 'clear-all' },
   'toolgate.copyClientEntry': { title: 'Copy Client Entry', icon: 'copy' },
+  'toolgate.setSecret': { title: 'Set Secret', icon: 'key' },
+  'toolgate.deleteSecret': { title: 'Delete Secret' },
   'toolgate.openSettings': { title: 'Open Settings', icon: 'gear' },
   'toolgate.openCall': { title: 'Open Call', inPalette: false },
   'toolgate.openSchema': { title: 'Open Schema', icon: 'json', inPalette: false },

@@ -51,6 +51,7 @@ export function callReport(call: AuditedCall): Report {
       Time: call.time,
       Duration: call.duration_ms === null ? undefined : formatDuration(call.duration_ms),
       Cache: call.cache,
+      Secret: call.secret,
       Verdict: call.verdict && dotted(call.verdict, call.reason),
       Rule: call.rule,
       'Allow with': call.remedy,

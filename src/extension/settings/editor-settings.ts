@@ -11,6 +11,8 @@ export interface EditorSettings extends Disposable {
   published: Observable<Published | undefined>;
   /** Brings config.json up to date. Wait for this before starting a server. */
   publish(): Promise<Published>;
+  /** One user setting as the user typed it, valid or not. */
+  typed(key: string): unknown;
   /** Edits one user setting, such as `network.allow`. `edit` gets the value as the user typed it. */
   update(key: string, edit: (value: unknown) => unknown): Promise<void>;
 }
@@ -37,6 +39,7 @@ export function followEditorSettings(home: Home): EditorSettings {
   return {
     published,
     publish: publishLatest,
+    typed: (key) => userValue(`${SECTION}.${key}`),
     async update(key, edit) {
       const id = `${SECTION}.${key}`;
       await inTurn(async () =>

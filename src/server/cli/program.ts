@@ -1,5 +1,5 @@
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
-import { codeOf, toFailure } from '../../contract/failure.ts';
+import { codeOf, Failure, toFailure } from '../../contract/failure.ts';
 import { PRODUCT } from '../../contract/product.ts';
 import { CLI_HOME, homeAt } from '../../store/home.ts';
 import { audit } from './audit.ts';
@@ -77,9 +77,16 @@ function defineProgram(script: string): Command {
     .description('store a value, read from stdin or a hidden prompt')
     .argument('<name>')
     .option('--file', 'keep it in an owner-only file, not in the OS keychain')
-    .action(async (name: string, { file = false }: { file?: boolean }) =>
-      (await import('./secret.ts')).setSecret(launch().home, name, file),
-    );
+    // Refused below, since commander's own message would print what may be the value.
+    .allowExcessArguments()
+    .allowUnknownOption()
+    .action(async (name: string, { file = false }: { file?: boolean }, { args }: Command) => {
+      if (args.length > 1) {
+        const why = 'The value is never an argument, which others can see: pipe it in, or type it.';
+        throw new Failure('INVALID_ARGUMENTS', `Give a name, and at most --file. ${why}`);
+      }
+      await (await import('./secret.ts')).setSecret(launch().home, name, file);
+    });
   secret
     .command('delete')
     .description('delete a stored value')

@@ -22,25 +22,27 @@ export type Answer =
 export const SERVICE = 'MCP Toolgate';
 
 async function perform(account: string, operation: Operation): Promise<Answer> {
-  const keyring = await import('@napi-rs/keyring').catch(() => undefined);
+  // It is CommonJS, so in a chunk of its own its exports are all under `default`.
+  const keyring = (await import('@napi-rs/keyring').catch(() => undefined))?.default;
   if (!keyring) {
     return {
       kind: 'absent',
       why: `its library does not load on ${process.platform} ${process.arch}`,
     };
   }
-  let failure: 'absent' | 'refused' = 'absent';
+  let connected = false;
   try {
     // Unless pinned, Linux falls back to the kernel's keyring, which a reboot empties.
     const entry = new keyring.Entry(SERVICE, account, { linux: { store: 'secret-service' } });
-    failure = 'refused';
+    connected = true;
     if (operation.kind === 'get') return { kind: 'done', value: entry.getPassword() ?? undefined };
     if (operation.kind === 'set') entry.setPassword(operation.value);
     else entry.deleteCredential();
     return { kind: 'done' };
   } catch (error) {
-    const why = codeOf(error) === 'NoStorageAccess' ? 'it is locked' : messageOf(error);
-    return { kind: failure, why };
+    if (codeOf(error) === 'NoStorageAccess') return { kind: 'refused', why: 'it is locked' };
+    const absent = !connected && codeOf(error) === 'PlatformFailure';
+    return { kind: absent ? 'absent' : 'refused', why: messageOf(error) };
   }
 }
 

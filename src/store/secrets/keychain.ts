@@ -1,5 +1,6 @@
 import { realpathSync, statSync } from 'node:fs';
 import { unescape } from 'node:querystring';
+import { parseJson } from '../../schema/coerce.ts';
 import type { Home } from '../home.ts';
 import type { Answer, Operation } from './keychain-process.ts';
 import { MAX_VALUE_BYTES, runProgram } from './program.ts';
@@ -25,12 +26,21 @@ export async function askKeychain(
   const ran = await runProgram({
     program: process.execPath,
     args: [SCRIPT],
-    env: { ...env, ELECTRON_RUN_AS_NODE: '1', DBUS_SESSION_BUS_ADDRESS: busesToTry(bus, env) },
+    env: {
+      ...env,
+      NODE_OPTIONS: undefined,
+      ELECTRON_RUN_AS_NODE: '1',
+      DBUS_SESSION_BUS_ADDRESS: busesToTry(bus, env),
+    },
     input: JSON.stringify({ account: `${name} in ${realpathSync(home.root)}`, operation }),
     seconds: WAIT_SECONDS,
     maxBytes: MAX_ANSWER_BYTES,
   });
-  if ('output' in ran) return JSON.parse(ran.output) as Answer;
+  if ('output' in ran) {
+    // Not JSON.parse, whose errors quote the text.
+    const answer = parseJson(ran.output) as Answer | undefined;
+    return answer ?? { kind: 'refused', why: 'its answer was garbled' };
+  }
   return { kind: 'refused', why: `it ${ran.fault}${ran.timedOut ? ', so it may be locked' : ''}` };
 }
 

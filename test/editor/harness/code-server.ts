@@ -26,6 +26,8 @@ export async function startCodeServer(options: CodeServerOptions): Promise<CodeS
   const program = join(prefix, 'bin', 'code-server');
   const env = {
     HOME: scratch,
+    // With no bus here, the editor cannot reach the keychain of whoever runs the tests.
+    XDG_RUNTIME_DIR: scratch,
     EXTENSIONS_GALLERY: '{}',
     PATH: [join(prefix, 'bin'), '/usr/bin', '/bin'].join(delimiter),
   };

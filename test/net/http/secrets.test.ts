@@ -315,7 +315,8 @@ test('a response is cached in memory, for that value alone', async () => {
 test('a client learns the names once there are any, and the log never has a value', async () => {
   const origin = await startOrigin((request, response) => response.end(tokenOf(request)));
   const home = scratchHome(allowing(origin));
-  const { client, call, log } = await connect(home, { env: { API_TOKEN: VALUE } });
+  const server = await connect(home, { env: { API_TOKEN: VALUE } });
+  const { client, log } = server;
   const argument = async (): Promise<any> =>
     (await client.listTools()).tools.find(({ name }) => name === 'http_request').inputSchema
       .properties.secret;
@@ -330,6 +331,6 @@ test('a client learns the names once there are any, and the log never has a valu
   });
   await changed;
   expect((await argument()).description).toContain(`: api (for ${origin.url}).`);
-  expect((await call('http_request', { url: origin.url, secret })).body).toBe('[redacted]');
+  expect((await server.call('http_request', { url: origin.url, secret })).body).toBe('[redacted]');
   expect(log()).not.toMatch(TRACES);
 });

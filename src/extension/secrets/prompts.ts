@@ -1,0 +1,83 @@
+import { type InputBoxOptions, window } from 'vscode';
+import { SECRET_NAME, SECRET_NAME_RULE } from '../../config/secrets.ts';
+import { messageOf } from '../../contract/failure.ts';
+import { parseOrigin } from '../../policy/binding.ts';
+import { problemsIn, type SecretSetting } from '../../policy/secrets.ts';
+import { inert, oneLine } from '../text.ts';
+
+/* Each prompt gives undefined if the user backs out. */
+
+const BOX = { title: 'Set Secret', ignoreFocusOut: true };
+
+const ATTACHMENTS = [
+  { label: 'Bearer token', description: 'Authorization: Bearer …' },
+  { label: 'Header', description: 'X-API-Key: …', key: 'header', ask: 'The name of the header.' },
+  { label: 'Basic password', description: 'with a user name', key: 'user', ask: 'The user name.' },
+  {
+    label: 'Query parameter',
+    description: '?api_key=…',
+    key: 'query',
+    ask: 'The name of the parameter.',
+  },
+] as const;
+
+const ask = (options: InputBoxOptions) => window.showInputBox({ ...BOX, ...options });
+
+export const itemFor = (name: string) => ({ label: inert(oneLine(name)), name });
+
+/** One of `settable`, or a name that is not `taken`. */
+export async function askName(settable: string[], taken: string[]): Promise<string | undefined> {
+  const fresh = { label: '$(add) New secret…', name: undefined };
+  const choice =
+    settable.length > 0
+      ? await window.showQuickPick([...settable.map(itemFor), fresh], {
+          ...BOX,
+          placeHolder: 'The secret to set',
+        })
+      : fresh;
+  if (choice !== fresh) return choice?.name;
+  return ask({
+    prompt: 'A name, by which agents will ask for it.',
+    placeHolder: 'github',
+    validateInput(name) {
+      if (!SECRET_NAME.test(name)) return `Use ${SECRET_NAME_RULE}.`;
+      const twin = taken.find((other) => other.toLowerCase() === name.toLowerCase());
+      return twin && `There is a secret named ${twin} already.`;
+    },
+  });
+}
+
+/** Where a new secret may go, and how it is attached. */
+export async function askSetting(): Promise<SecretSetting | undefined> {
+  const split = (text: string) => text.split(/[\s,]+/).filter(Boolean);
+  const typed = await ask({
+    prompt: 'The origins that it may be sent to, with commas between. A bare host means HTTPS.',
+    placeHolder: 'api.github.com, http://localhost:3000',
+    validateInput: (text) =>
+      Promise.all(split(text).map(parseOrigin)).then(
+        (origins) => (origins.length > 0 ? undefined : 'Give at least one.'),
+        (error: unknown) => inert(`Not an origin: ${messageOf(error)}.`),
+      ),
+  });
+  if (typed === undefined) return undefined;
+  const origins = split(typed);
+
+  const how = await window.showQuickPick(ATTACHMENTS, { ...BOX, placeHolder: 'How it is sent' });
+  if (!how || !('key' in how)) return how && { origins };
+  const detail = await ask({
+    prompt: how.ask,
+    validateInput(text) {
+      const [problem] = problemsIn({ [how.key]: text.trim() });
+      return problem && `It ${problem.message}`;
+    },
+  });
+  return detail === undefined ? undefined : { origins, [how.key]: detail.trim() };
+}
+
+export async function askValue(name: string): Promise<string | undefined> {
+  return ask({
+    prompt: inert(`The value of ${name}. It is not written to settings, and no agent sees it.`),
+    password: true,
+    validateInput: (value) => (value.trim() ? undefined : 'Give a value.'),
+  });
+}
