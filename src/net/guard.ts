@@ -85,5 +85,6 @@ function uphold(scope: Scope, target: Target, { verdict, rule, reason, remedy }:
     : rule === 'default'
       ? ''
       : `The rule is "${rule}" in network.deny, which only the user can change.`;
-  throw new Failure('DENIED', `${place} is refused: ${reason}. ${next}`.trim(), { rule, remedy });
+  const what = target.kind === 'http' ? `${target.method} ${place}` : place;
+  throw new Failure('DENIED', `${what} is refused: ${reason}. ${next}`.trim(), { rule, remedy });
 }

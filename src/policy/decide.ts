@@ -84,7 +84,14 @@ function decide(policy: NetworkPolicy, target: Target, address?: Address): Decis
     return { verdict: 'ask', rule: 'network.mode', reason, remedy };
   }
   const reason = whyRuleIsNeeded(target, address);
-  if (reason) return { verdict: 'ask', rule: DEFAULT, reason, remedy };
+  if (reason) {
+    return {
+      verdict: 'ask',
+      rule: DEFAULT,
+      reason: `${reason}, and no allow rule covers it`,
+      remedy,
+    };
+  }
   const allowed = target.kind === 'probe' ? 'a port check' : 'HTTPS to a public address';
   return { verdict: 'allow', rule: DEFAULT, reason: `${allowed} needs no rule` };
 }
@@ -101,8 +108,8 @@ function reaches({ host }: Rule, address?: Address): boolean {
 function whyRuleIsNeeded(target: Target, address?: Address): string | undefined {
   const localProbe = target.kind === 'probe' && address?.class === 'loopback';
   if (address && address.class !== 'public' && !localProbe) return whereIs(target, address);
-  if (target.kind === 'send') return 'sending data over TCP needs an allow rule';
-  if (target.kind === 'http' && target.scheme === 'http') return 'plain HTTP needs an allow rule';
+  if (target.kind === 'send') return 'it would send data over TCP';
+  if (target.kind === 'http' && target.scheme === 'http') return 'it is plain HTTP';
   return undefined;
 }
 

@@ -26,7 +26,7 @@ type Answer = (reply?: object) => void;
  * outlives an oversize line, and finishes quick calls after the end of input.
  */
 export function lineTransport(input: Readable, output: Writable): Transport {
-  const write = lineWriter(output);
+  const { write, flush } = lineWriter(output, setImmediate);
   const writeReply: Answer = (reply) => reply && write(reply);
   /** A list for each id, since scripts reuse theirs. */
   const waiting = new Map<RequestId, Answer[]>();
@@ -124,6 +124,7 @@ export function lineTransport(input: Readable, output: Writable): Transport {
     closed = true;
     clearTimeout(draining);
     input.destroy();
+    flush();
     transport.onclose?.();
   }
 

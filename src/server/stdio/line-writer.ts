@@ -1,12 +1,31 @@
 import type { Writable } from 'node:stream';
 
-/** Writes values as JSON lines. Those of one turn of the event loop share a system call. */
-export function lineWriter(stream: Writable): (value: unknown) => void {
-  return (value) => {
-    if (!stream.writableCorked) {
-      stream.cork();
-      process.nextTick(() => stream.uncork());
-    }
-    stream.write(`${JSON.stringify(value)}\n`);
+export interface LineWriter {
+  write: (value: unknown) => void;
+  flush: () => void;
+}
+
+/** A batch this long goes out at once, so that the reader can work while the rest is made. */
+const FULL_BATCH = 16 * 1024;
+
+/**
+ * Writes values as JSON lines. A system call costs more than making a line, so lines are gathered
+ * until `later` calls back.
+ */
+export function lineWriter(stream: Writable, later: (flush: () => void) => unknown): LineWriter {
+  let batch = '';
+
+  function flush(): void {
+    if (batch) stream.write(batch);
+    batch = '';
+  }
+
+  return {
+    write(value) {
+      if (!batch) later(flush);
+      batch += `${JSON.stringify(value)}\n`;
+      if (batch.length >= FULL_BATCH) flush();
+    },
+    flush,
   };
 }

@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import { existsSync, type Stats, statSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import { dirname, sep } from 'node:path';
@@ -40,7 +40,7 @@ const ENTRY_OVERHEAD_BYTES = 2048;
 /** Pruning goes this far under the limit, so that it need not run at every write. */
 const PRUNE_TO = 0.9;
 
-const sha256 = (data: string | Buffer) => createHash('sha256').update(data).digest('hex');
+const sha256 = (data: string | Buffer) => hash('sha256', data);
 const stampOf = (stats: Stats) => `${stats.ino}:${stats.mtimeMs}`;
 
 /**

@@ -58,7 +58,7 @@ test('a redirect to a denied fixture is refused, and the fixture sees no connect
   const denied = await startOrigin();
   const first = await startOrigin(reply('', { location: denied.url }, 302));
   await expect(startEngine(allowing(first)).http(first.url)).rejects.toThrow(
-    new RegExp(`^DENIED: ${denied.url}.*${first.url}/ answered 302`),
+    new RegExp(`^DENIED: GET ${denied.url}.*${first.url}/ answered 302`),
   );
   expect(denied.connections()).toBe(0);
 });
