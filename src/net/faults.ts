@@ -4,6 +4,7 @@ import { codeOf, Failure, messageOf } from '../contract/failure.ts';
 export type Layer = 'DNS' | 'connect' | 'proxy' | 'TLS' | 'HTTP';
 
 export const NO_ROUTE = /^E(HOST|NET)(UNREACH|DOWN)|^EADDRNOTAVAIL|^EAFNOSUPPORT/;
+export const DROPPED = /^ECONNRESET|^EPIPE|^UND_ERR_SOCKET|^ERR_HTTP2_(STREAM|SESSION)_ERROR/;
 
 const TRUST = 'If a private CA issued it, add its PEM file to network.caFiles.';
 const CLIENT_CERTIFICATE = 'Check the entry for this host in network.clientCertificates.';
@@ -18,8 +19,9 @@ const EXPLANATIONS: [code: RegExp, explanation: string][] = [
   [/^ECONNREFUSED/, 'the connection was refused. Check that the service is running on this port.'],
   [NO_ROUTE, 'there is no route to the host. Check the network or VPN.'],
   [/^ETIMEDOUT/, 'nothing answered. The host may be down, or a firewall may drop the packets.'],
+  [/^ERR_HTTP2_(STREAM|SESSION)_ERROR/, 'the other side gave up on the request. Check its logs.'],
   [
-    /^ECONNRESET|^EPIPE|^UND_ERR_SOCKET/,
+    DROPPED,
     "the other side closed the connection. Check its logs, and that the port speaks the URL's scheme.",
   ],
   [/SELF_SIGNED/, `the certificate chain is self-signed. ${TRUST}`],

@@ -1,14 +1,13 @@
 import type { Transform } from 'node:stream';
-import type { TLSSocket } from 'node:tls';
-import type { Dispatcher } from 'undici';
 import { onAbort, timedOut } from '../../contract/abort.ts';
 import { codeOf, Failure, messageOf } from '../../contract/failure.ts';
 import { PRODUCT } from '../../contract/product.ts';
 import type { Results } from '../../store/results.ts';
-import { networkFailure } from '../faults.ts';
+import { DROPPED, networkFailure } from '../faults.ts';
 import { chargeHost } from '../guard.ts';
 import { collect } from './collect.ts';
-import type { Connection, Connections } from './connections.ts';
+import { type Connection, type Outgoing, UNSENT } from './connection.ts';
+import type { Connections } from './connections.ts';
 import { ACCEPT_ENCODING, decompressors } from './decompress.ts';
 import { addTime, type Headers, type HttpRequest, type HttpResponse } from './message.ts';
 import { proxyHeaders, type Route } from './route.ts';
@@ -36,22 +35,26 @@ export async function exchange(
   const results = await scope.results();
   chargeHost(scope, route.clearance);
 
-  for (let attempt = 1; ; attempt++) {
-    const connection = connections.lend(route);
-    const reused = connection.socket !== undefined;
+  for (let idle = connections.reuse(route); ; idle = undefined) {
+    let connection = idle;
     try {
+      connection ??= await connections.open(route);
       const { response, whole } = await transfer(connection, route, request, onHead, results);
-      if (whole) connections.giveBack(connection);
-      else void connection.client.destroy();
+      if (whole) connections.giveBack(route, connection);
+      else connection.destroy();
       return response;
     } catch (error) {
-      void connection.client.destroy();
-      // The origin closed an idle socket as we wrote to it. Only a read may be sent again.
-      const wasStale = reused && /^(ECONNRESET|EPIPE|UND_ERR_SOCKET)$/.test(codeOf(error) ?? '');
-      if (wasStale && attempt === 1 && /^(GET|HEAD)$/.test(request.method)) continue;
+      connection?.destroy();
+      if (idle && maySendAgain(request, error)) continue;
       throw networkFailure('HTTP', route.url.host, error, scope.signal);
     }
   }
+}
+
+/** An origin may close an idle connection as we write to it. Only a read may go out twice. */
+function maySendAgain({ method }: HttpRequest, error: unknown): boolean {
+  const code = codeOf(error) ?? '';
+  return code === UNSENT || (DROPPED.test(code) && (method === 'GET' || method === 'HEAD'));
 }
 
 /** Once the headers are in, only a cancellation fails: any other end gives the body so far. */
@@ -70,7 +73,7 @@ function transfer(
     signal.throwIfAborted();
     let head: Omit<HttpResponse, 'body'> | undefined;
     let decoders: Transform[] | undefined;
-    let phaseStart: number | undefined;
+    let phaseStart = performance.now();
     let whole = false;
     let settled = false;
     let broken: string | undefined;
@@ -82,7 +85,7 @@ function transfer(
       for (const decoder of decoders ?? []) decoder.destroy();
       const collected = body.finish(cut);
       if (error !== undefined || !head) return reject(error);
-      addTime(timing, 'download', phaseStart ?? 0);
+      addTime(timing, 'download', phaseStart);
       resolve({ response: { ...head, body: collected }, whole });
     }
 
@@ -98,7 +101,7 @@ function transfer(
       }
     }
 
-    function startDecoders(controller: Dispatcher.DispatchController, chunk: Buffer): Transform[] {
+    function startDecoders(chunk: Buffer): Transform[] {
       const encoding = head?.headers['content-encoding'];
       const chain = encoding ? decompressors(encoding, chunk[0] ?? 0) : [];
       for (const [index, decoder] of chain.entries()) {
@@ -109,7 +112,7 @@ function transfer(
         if (next) decoder.pipe(next);
         else decoder.on('data', keep).on('end', () => settle(broken));
       }
-      chain[0]?.on('drain', () => controller.resume());
+      chain[0]?.on('drain', resume);
       return chain;
     }
 
@@ -123,44 +126,38 @@ function transfer(
 
     const stopWaiting = onAbort(signal, () => {
       if (head && timedOut(signal)) settle('the deadline passed');
-      // While connecting, the dialer fails by itself, and can say at which layer.
-      else if (phaseStart !== undefined || connection.socket) settle(undefined, signal.reason);
+      else settle(undefined, signal.reason);
     });
 
     // A proxy takes plain HTTP in absolute form, and HTTPS through a tunnel.
     const viaProxy = proxy && url.protocol === 'http:';
-    const options: Dispatcher.DispatchOptions = {
+    const outgoing: Outgoing = {
       method: request.method,
       path: (viaProxy ? url.origin : '') + url.pathname + url.search,
       headers: { ...DEFAULT_HEADERS, ...request.headers, ...(viaProxy && proxyHeaders(proxy)) },
       body: request.body,
     };
 
-    connection.client.dispatch(options, {
-      onRequestStart(controller) {
+    const resume = connection.send(outgoing, {
+      onHead(status, fields) {
+        addTime(timing, 'wait', phaseStart);
         phaseStart = performance.now();
-        if (signal.aborted) controller.abort(signal.reason as Error);
-      },
-      onResponseStart(_controller, status, fields) {
-        if (status < 200) return;
-        addTime(timing, 'wait', phaseStart ?? 0);
-        phaseStart = performance.now();
-        const isH2 = (connection.socket as TLSSocket).alpnProtocol === 'h2';
-        head = { status, headers: joinFields(fields), protocol: isH2 ? 'HTTP/2' : 'HTTP/1.1' };
+        head = { status, headers: joinFields(fields), protocol: connection.protocol };
         const cheapToRead = Number(head.headers['content-length']) <= DRAIN_BYTES;
         if (!onHead(status, head.headers) && !cheapToRead) settle('it was not wanted');
       },
-      onResponseData(controller, chunk) {
-        if (settled || chunk.length === 0) return;
-        decoders ??= startDecoders(controller, chunk);
-        if (!decoders[0]) keep(chunk);
-        else if (!decoders[0].write(chunk)) controller.pause();
+      onData(chunk) {
+        if (settled || chunk.length === 0) return true;
+        decoders ??= startDecoders(chunk);
+        if (decoders[0]) return decoders[0].write(chunk);
+        keep(chunk);
+        return true;
       },
-      onResponseEnd() {
+      onEnd() {
         whole = true;
         endOfInput();
       },
-      onResponseError(_controller, error) {
+      onError(error) {
         if (!head) return settle(undefined, error);
         broken = `the connection broke (${error.message})`;
         endOfInput();

@@ -97,9 +97,10 @@ async function tunnel({ signal }: Scope, socket: Socket, proxy: URL, to: string)
     });
     const statusCode = await unlessAborted(answer, signal);
     if (statusCode === 200) return socket;
+    // Some proxies answer a wrong password with 401.
     const next =
-      statusCode === 407
-        ? 'Put a user name and password in its URL.'
+      statusCode === 407 || statusCode === 401
+        ? 'Put the right user name and password in its URL.'
         : 'Check the host, or add it to network.noProxy.';
     const message = `The proxy ${proxy.host} answered ${statusCode} when asked for ${to}. ${next}`;
     throw new Failure('NETWORK', message, { layer: 'proxy' });
