@@ -8,6 +8,8 @@ import {
   lifetimeOf,
   type Stored,
   statesFreshness,
+  takesFallback,
+  understands,
 } from './freshness.ts';
 import type { CachedResponse, Headers, HttpRequest, HttpResponse } from './message.ts';
 
@@ -46,8 +48,9 @@ const MAX_LABEL_URL = 1000;
 
 /** These steer the cache; they do not choose the response. */
 const STEERING = new Set(['cache-control', 'pragma']);
-/** These belong to one exchange. A stored cookie would be a credential on disk. */
-const NOT_STORED = /^(connection|keep-alive|transfer-encoding|te|upgrade|proxy-.*|set-cookie2?)$/;
+/** These belong to one exchange. */
+const NOT_STORED = /^(connection|keep-alive|transfer-encoding|te|upgrade|proxy-.*)$/;
+const COOKIE = /^set-cookie2?$/;
 
 /** Every request header is in the key, so any Vary but `*` is satisfied. */
 export function slotFor(
@@ -103,9 +106,10 @@ export function whyNotStorable(slot: Slot, response: Stored): string | undefined
   const { status, headers } = response;
   if (forbidsStoring(headers)) return 'the response says no-store';
   if (headers.vary?.includes('*')) return 'the response says Vary: *';
+  if (!understands(response)) return `status ${status} cannot be reused`;
   const states = statesFreshness(headers);
   if (status === 200 && conditionsFor(response)) return undefined;
-  if (!states && status >= 300) return `status ${status} states no freshness`;
+  if (!states && !takesFallback(response)) return `status ${status} states no freshness`;
   if (!states && slot.fallback === 0)
     return `the response states no freshness and ${slot.whyNoFallback}`;
   if (/stale-if-error/i.test(headers['cache-control'] ?? '')) return undefined;
@@ -126,7 +130,7 @@ export function store(
   // A response can hand out a credential even though the request carried none.
   const confidential =
     slot.confidential ||
-    response.headers['set-cookie'] !== undefined ||
+    Object.keys(response.headers).some((name) => COOKIE.test(name)) ||
     hasCredentials(JSON.stringify(headers)) ||
     hasCredentials(body.bytes.toString('latin1'));
   const label = {
@@ -155,8 +159,11 @@ export function served({ meta, body }: Entry, reason?: string): CachedResponse {
 
 function endToEnd(headers: Headers): Headers {
   const named: string[] = headers.connection?.toLowerCase().match(/[^\s,]+/g) ?? [];
+  // A cookie is handed out twice only if the origin itself said how its response may be reused.
+  const keepsCookies = statesFreshness(headers);
   const kept = Object.entries(headers).filter(
-    ([name]) => !NOT_STORED.test(name) && !named.includes(name),
+    ([name]) =>
+      !NOT_STORED.test(name) && !named.includes(name) && (keepsCookies || !COOKIE.test(name)),
   );
   return Object.fromEntries(kept);
 }

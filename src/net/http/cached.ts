@@ -51,19 +51,11 @@ export function throughCache(cache: HttpCache): (hop: Hop) => Promise<CachedResp
     if (ahead) return unlessAborted(ahead, hop.signal).then(() => get(hop, slot));
 
     const flight = flights.start(slot);
-    const standIn = (when: string) =>
-      entry && isUsableOnError(entry.meta, slot.fallback, Date.now())
-        ? served(entry, `stale, as the response allows when ${when}`)
-        : undefined;
     try {
-      const response = await refresh(hop, slot, flight, entry);
-      return (
-        (ORIGIN_ERRORS.has(response.status) && standIn(`the origin answers ${response.status}`)) ||
-        response
-      );
+      return await refresh(hop, slot, flight, entry);
     } catch (error) {
       if (!hop.signal.aborted) flight.setShared(false);
-      const stale = isUnreachable(error) && standIn('the origin cannot be reached');
+      const stale = isUnreachable(error) && standIn(entry, slot, 'the origin cannot be reached');
       if (stale) return stale;
       throw error;
     } finally {
@@ -79,7 +71,7 @@ export function throughCache(cache: HttpCache): (hop: Hop) => Promise<CachedResp
     entry?: Entry,
   ): Promise<CachedResponse> {
     const held = hop.terms.isPublic && (await heldResponse(cache, slot, 'GET'));
-    if (held) return held;
+    if (held) return standInFor(held, entry, slot) ?? held;
 
     const conditions = entry && conditionsFor(entry.meta);
     const { request } = hop;
@@ -100,8 +92,15 @@ export function throughCache(cache: HttpCache): (hop: Hop) => Promise<CachedResp
     if (entry && response.status === 304) {
       const headers = refreshedHeaders(entry.meta.headers, response.headers);
       const confirmed = { ...served(entry), headers, protocol: response.protocol };
-      await keep(hop, slot, flight, confirmed);
+      // What kept the entry off the disk, such as a cookie, need not show in its stored fields.
+      const confidential = slot.confidential || entry.label.heldBy !== undefined;
+      await keep(hop, { ...slot, confidential }, flight, confirmed);
       return { ...confirmed, cache: { outcome: 'revalidated', age: 0 } };
+    }
+    const stale = standInFor(response, entry, slot);
+    if (stale) {
+      flight.setShared(false);
+      return stale;
     }
     const notKept = await keep(hop, slot, flight, response, unfit);
     const reason = hop.terms.cacheTtl === 0 ? 'cache_ttl is 0' : notKept;
@@ -182,6 +181,19 @@ function satisfies({ meta }: Pick<Entry, 'meta'>, { request, terms }: Hop, slot:
   // A forced request does not read the cache, but others may read what it stores.
   const youngEnough = !terms.cacheTtl || ageOf(meta, now) < terms.cacheTtl;
   return youngEnough && isUsable(meta, request.headers, slot.fallback, now);
+}
+
+/** The stale entry, if its stale-if-error covers this moment. */
+function standIn(entry: Entry | undefined, slot: Slot, when: string): CachedResponse | undefined {
+  return entry && isUsableOnError(entry.meta, slot.fallback, Date.now())
+    ? served(entry, `stale, as the response allows when ${when}`)
+    : undefined;
+}
+
+function standInFor({ status }: HttpResponse, entry: Entry | undefined, slot: Slot) {
+  return ORIGIN_ERRORS.has(status)
+    ? standIn(entry, slot, `the origin answers ${status}`)
+    : undefined;
 }
 
 function isUnreachable(error: unknown): boolean {

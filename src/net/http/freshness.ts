@@ -1,3 +1,4 @@
+import { STATUS_CODES } from 'node:http';
 import CachePolicy from 'http-cache-semantics';
 import type { Headers } from './message.ts';
 
@@ -18,6 +19,10 @@ type Directives = Map<string, string | undefined>;
 const DIRECTIVE = /([^\s,="]+)(?:=("(?:[^"\\]|\\.)*"|[^\s,]*))?/g;
 const HTTP_DATE =
   /^[a-z]+, \d\d[ -][a-z]{3}[ -]\d{2,4} \d\d:\d\d:\d\d GMT$|^([a-z]{3} ){2}[ \d]\d [\d:]{8} \d{4}$/i;
+/** Not 202, for one: its caller polls. */
+const FINISHED = new Set([200, 203, 204]);
+/** These describe the stored bytes, which a 304 does not replace. */
+const OF_THE_BYTES = /^(etag|content-(length|encoding|range|md5|digest))$/;
 const HOLD_SECONDS = 10;
 const MAX_HOLD_SECONDS = 3600;
 
@@ -48,6 +53,17 @@ export function forbidsStoring(headers: Headers): boolean {
   return headers['cache-control'] !== undefined && directivesOf(headers).has('no-store');
 }
 
+/** RFC 9111, section 3: any status may be stored, but for those that take special knowledge. */
+export function understands({ status, headers }: Stored): boolean {
+  if (status === 206 || status === 304) return false;
+  return status in STATUS_CODES || !directivesOf(headers).has('must-understand');
+}
+
+/** Whether a response is one to give a lifetime to when it states none. */
+export function takesFallback({ status }: Stored): boolean {
+  return FINISHED.has(status);
+}
+
 export function ageOf({ headers, receivedAt }: Stored, now: number): number {
   // After the clock is set back, an entry from the future could stay fresh without end.
   if (now < receivedAt) return Infinity;
@@ -57,12 +73,12 @@ export function ageOf({ headers, receivedAt }: Stored, now: number): number {
   return Math.max(apparent, stated) + (now - receivedAt) / 1000;
 }
 
-/** `fallback` is the lifetime of a 2xx response that states none. */
+/** `fallback` is the lifetime of a success that states none. */
 function policyOf(stored: Stored, fallback: number, now: number): CachePolicy {
-  const { status, headers } = stored;
+  const { headers } = stored;
   const directives = directivesOf(headers);
   const stated = directives.has('max-age') ? seconds(directives.get('max-age')) : undefined;
-  const maxAge = statesFreshness(headers) || status >= 300 ? stated : Math.ceil(fallback);
+  const maxAge = statesFreshness(headers) || !takesFallback(stored) ? stated : Math.ceil(fallback);
   const httpDate = (time: number) => new Date(time).toUTCString();
   const clean = {
     'cache-control': directives.has('no-cache')
@@ -74,7 +90,8 @@ function policyOf(stored: Stored, fallback: number, now: number): CachePolicy {
     date: httpDate(parseDate(headers.date) || stored.receivedAt),
     expires: httpDate(parseDate(headers.expires) || 0),
   };
-  return new CachePolicy({ headers: {} }, { status, headers: clean }, { shared: false });
+  // The library knows only a few statuses, and would find any other stale whatever it states.
+  return new CachePolicy({ headers: {} }, { status: 200, headers: clean }, { shared: false });
 }
 
 /** Seconds from the response's making until it is stale. */
@@ -116,12 +133,10 @@ export function conditionsFor({ headers }: Stored): Headers | undefined {
   return modified && !unsettled ? { 'if-modified-since': modified } : undefined;
 }
 
-/** A 304 replaces the stored fields, except those that describe the stored bytes. */
+/** The stored fields, as a 304 updates them. */
 export function refreshedHeaders(stored: Headers, update: Headers): Headers {
   const { age: _age, date: _date, ...kept } = stored;
-  const updates = Object.entries(update).filter(
-    ([name]) => !/^content-(length|encoding|range)$/.test(name),
-  );
+  const updates = Object.entries(update).filter(([name]) => !OF_THE_BYTES.test(name));
   return { ...kept, ...Object.fromEntries(updates) };
 }
 

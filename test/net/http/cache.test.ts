@@ -44,6 +44,20 @@ describe('stated freshness', () => {
     expect([await outcome(), origin.requests.length]).toEqual([second, second === 'hit' ? 1 : 2]);
   });
 
+  test.each([
+    [400, 'max-age=60', 'hit'],
+    [500, 'max-age=60', 'hit'],
+    [599, 'max-age=60', 'hit'],
+    [404, 'max-age=60, must-understand', 'hit'],
+    [599, 'max-age=60, must-understand', 'bypass'],
+    [206, 'max-age=60', 'bypass'],
+    [304, 'max-age=60', 'bypass'],
+  ])('with status %i and "%s" makes the second call a %s', async (status, control, second) => {
+    const { get } = await site(reply('', { 'cache-control': control }, status));
+    await get();
+    expect(await get()).toMatchObject({ status, cache: second });
+  });
+
   test('gives the age, and runs out', async () => {
     const { get, outcome } = await site(reply('body', { ...FRESH, age: '10' }));
     expect(await outcome()).toBe('miss');
@@ -86,6 +100,7 @@ describe('with no stated freshness', () => {
     [{}, {}, 200, 'not public'],
     [{ isPublic: true }, { headers: { 'X-Key': 'k' } }, 200, 'credentials'],
     [{ isPublic: true }, { query: { token: 't' } }, 200, 'credentials'],
+    [{ isPublic: true }, {}, 202, 'status 202'],
     [{ isPublic: true }, {}, 404, 'status 404'],
     [{ isPublic: true, config: { cache: { defaultTtl: 0 } } }, {}, 200, 'defaultTtl'],
     [{ isPublic: true, config: { cache: { enabled: false } } }, {}, 200, 'cache.enabled'],
@@ -142,6 +157,25 @@ describe('a stale response', () => {
     expect((await get()).status).toBe(status);
   });
 
+  test('keeps the fields that describe its bytes, whatever a 304 says', async () => {
+    const fields = (version) => ({ etag: `"${version}"`, 'content-md5': version });
+    const { get } = await site(({ headers }, response) => {
+      if (headers['if-none-match']) response.writeHead(304, fields('new')).end();
+      else response.writeHead(200, fields('old')).end('old');
+    });
+    await get();
+    expect(await get()).toMatchObject({ body: 'old', headers: fields('old') });
+  });
+
+  test('that may stand in is not replaced by an error that states freshness', async () => {
+    let answer = reply('good', { 'cache-control': 'max-age=1, stale-if-error=60' });
+    const { get } = await site((request, response) => answer(request, response));
+    await get();
+    answer = reply('bad', FRESH, 500);
+    skip(5);
+    expect([await get(), await get()]).toMatchObject([{ body: 'good' }, { body: 'good' }]);
+  });
+
   test('stands in for an origin that is down, and says so', async () => {
     const { get, origin } = await site(
       reply('body', { 'cache-control': 'max-age=1, stale-if-error=60' }),
@@ -189,11 +223,31 @@ describe('entries', () => {
 
   test.each([
     [{ 'set-cookie': 'id=CANARY' }, 'Hello, CANARY'],
+    [{ 'set-cookie2': 'id=CANARY' }, 'Hello, CANARY'],
     [{}, '{"access_token": "CANARY"}'],
   ])('that hand out a credential stay off the disk: %j %s', async (headers, body) => {
     const { outcome, home } = await site(reply(body, { ...FRESH, ...headers }));
     expect([await outcome(), await outcome()]).toEqual(['miss', 'hit']);
     expect(everythingIn(home)).not.toContain('CANARY');
+  });
+
+  test('that came with a cookie stay off the disk after a 304 with none', async () => {
+    const { outcome, home } = await site(({ headers }, response) => {
+      if (headers['if-none-match']) response.writeHead(304).end();
+      else response.writeHead(200, { etag: '"1"', 'set-cookie': 'id=1' }).end('Hello, CANARY');
+    });
+    expect([await outcome(), await outcome()]).toEqual(['miss', 'revalidated']);
+    expect(everythingIn(home)).not.toContain('CANARY');
+  });
+
+  test.each([
+    [FRESH, 'id=1'],
+    [{}, undefined],
+  ])('with %j hand out the cookie %s again', async (headers, cookie) => {
+    const { get } = await site(reply('', { ...headers, 'set-cookie': 'id=1' }), { isPublic: true });
+    await get();
+    const again = await get();
+    expect([again.cache, again.headers['set-cookie']]).toEqual(['hit', cookie]);
   });
 
   test.each([
