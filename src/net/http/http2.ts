@@ -90,9 +90,11 @@ function receive(stream: ClientHttp2Stream, receiver: Receiver): void {
   }
 
   stream.once('response', (fields) => {
-    expected = Number(fields['content-length'] ?? 0);
+    const status = fields[':status'] ?? 0;
+    const isBodiless = stream.sentHeaders[':method'] === 'HEAD' || status === 204 || status === 304;
+    expected = isBodiless ? 0 : Number(fields['content-length'] ?? 0);
     const named = Object.entries(fields).filter(([name]) => name !== ':status');
-    receiver.onHead(fields[':status'] ?? 0, Object.fromEntries(named));
+    receiver.onHead(status, Object.fromEntries(named));
   });
   stream.on('data', (chunk: Buffer) => {
     received += chunk.length;
@@ -101,8 +103,8 @@ function receive(stream: ClientHttp2Stream, receiver: Receiver): void {
   // Node ends a stream that was reset just as it ends a whole one.
   stream.once('end', () => {
     if (expected === undefined || stream.rstCode) return;
-    end(received > 0 && received < expected ? closedEarly() : undefined);
+    end(received < expected ? closedEarly() : undefined);
   });
-  stream.on('error', (error) => end(error.cause instanceof Error ? error.cause : error));
+  stream.on('error', (error: Error) => end(error.cause instanceof Error ? error.cause : error));
   stream.once('close', () => ended || end(closedEarly()));
 }

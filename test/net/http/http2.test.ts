@@ -102,6 +102,11 @@ describe('a body', () => {
     expect([cut, body.length, body === text]).toEqual([undefined, text.length, true]);
   });
 
+  test('is not missed in the answer to a HEAD', async () => {
+    const { send } = await site(reply('', { 'content-length': 10 }));
+    expect(await send({ method: 'HEAD' })).toMatchObject({ ...whole, body: '' });
+  });
+
   test('that stops short of its length is marked as cut', async () => {
     const { send } = await site((_request, response) => {
       response.writeHead(200, { 'content-length': 10 });
