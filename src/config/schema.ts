@@ -51,7 +51,6 @@ const network = section({
   },
   proxy: {
     type: 'string',
-    pattern: '^$|^(https?://)?[^\\s/]+/?$',
     examples: ['http://proxy.example.com:3128'],
     default: '',
     description:

@@ -3,6 +3,7 @@ import type { Home } from '../../store/home.ts';
 import { type Disposable, type Observable, observable } from '../observable.ts';
 import { serial } from '../serial.ts';
 import { SECTION } from './catalog.ts';
+import { PROXY_SETTINGS, withEditorProxy } from './editor-proxy.ts';
 import { type Published, publish } from './publish.ts';
 import { userValues } from './user-values.ts';
 
@@ -27,13 +28,14 @@ export function followEditorSettings(home: Home): EditorSettings {
 
   const publishLatest = () =>
     inTurn(async () => {
-      const outcome = await publish(home, userValues(userValue));
+      const outcome = await publish(home, withEditorProxy(userValues(userValue), userValue));
       published.set(outcome);
       return outcome;
     });
 
   const subscription = workspace.onDidChangeConfiguration((event) => {
-    if (event.affectsConfiguration(SECTION)) void publishLatest();
+    if ([SECTION, ...PROXY_SETTINGS].some((id) => event.affectsConfiguration(id)))
+      void publishLatest();
   });
 
   return {

@@ -11,7 +11,7 @@ const loadPresent = lazy(() => import('./present.ts'));
 
 export const httpRequest = defineTool({
   name: 'http_request',
-  title: 'Make an HTTP request',
+  title: 'HTTP request',
   description:
     'Make an HTTP request, to call an API or read a web page. Any status, even 404 or 500, comes ' +
     'back as a result with its headers and body. HTML becomes Markdown. A long body gives its first ' +

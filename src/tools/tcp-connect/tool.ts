@@ -7,7 +7,7 @@ const loadCheck = lazy(() => import('./check.ts'));
 
 export const tcpConnect = defineTool({
   name: 'tcp_connect',
-  title: 'Check a TCP port',
+  title: 'TCP port check',
   description:
     'Check whether a TCP port accepts connections, and how fast. Use it to see if a service is ' +
     'up, or why it cannot be reached: it tells a DNS failure, a refusal, a timeout and a missing ' +
