@@ -6,11 +6,10 @@ import type { Scope } from '../net/scope.ts';
 import { redactLine } from '../policy/redact.ts';
 import { redactArguments } from '../policy/redact-arguments.ts';
 import { formatProblem, isRecord } from '../schema/json-schema.ts';
-import type { CallEnd, CallFacts } from '../store/audit/record.ts';
-import type { AuditWriter } from '../store/audit/writer.ts';
+import type { CallFacts } from '../store/audit/record.ts';
+import type { AuditWriter, RecordEnd } from '../store/audit/writer.ts';
 import type { Settings } from '../store/config-file.ts';
 import type { Home } from '../store/home.ts';
-import { enforce } from '../store/limits.ts';
 import { type Plan, roundMs, type ToolResult } from '../tools/tool.ts';
 import { cancelled, underDeadline } from './deadline.ts';
 import type { Log } from './log.ts';
@@ -49,14 +48,17 @@ export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Fa
     client: call.client.slice(0, MAX_LABEL),
     tool_name: call.tool.slice(0, MAX_LABEL),
   };
-  let recordEnd: (end: CallEnd) => void;
+  let recordEnd: RecordEnd;
   try {
     const start = {
       time: new Date().toISOString(),
       ...identity,
       arguments: auditable(input ?? {}, settings),
     };
-    recordEnd = parts.audit.start(start, settings.ok ? settings.value.config.audit : undefined);
+    recordEnd = await parts.audit.start(
+      start,
+      settings.ok ? settings.value.config.audit : undefined,
+    );
   } catch (error) {
     const message = `The call was not made, because it could not be audited: ${messageOf(error)}.`;
     parts.log('error', message, identity);
@@ -77,7 +79,7 @@ export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Fa
   const duration_ms = roundMs(performance.now() - started);
   const summary = redactLine(outcome instanceof Failure ? outcome.message : outcome.summary);
   try {
-    recordEnd({
+    await recordEnd({
       status,
       duration_ms,
       ...facts,
@@ -88,7 +90,7 @@ export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Fa
     // The call has had its effect, so its caller must still hear of it.
     parts.log('error', `The end of a call could not be audited: ${messageOf(error)}.`, identity);
   }
-  parts.log('info', 'call', { ...identity, status, duration_ms });
+  parts.log('info', 'call', { status, duration_ms, ...identity });
   return outcome;
 }
 
@@ -101,15 +103,15 @@ function auditable(input: unknown, settings: Outcome<Settings>): unknown {
 }
 
 /** Authorise, limit, and run under a deadline. */
-function govern(parts: Parts, call: Call, plan: Plan, settings: Settings, facts: CallFacts) {
+async function govern(parts: Parts, call: Call, plan: Plan, settings: Settings, facts: CallFacts) {
   const { config } = settings;
   const controller = new AbortController();
   const { signal } = controller;
   const scope: Scope = {
-    ...parts.services,
     settings,
     signal,
     note: (more) => Object.assign(facts, more),
+    ...parts.services,
   };
 
   if (!isEnabled(config, call.tool)) {
@@ -121,7 +123,7 @@ function govern(parts: Parts, call: Call, plan: Plan, settings: Settings, facts:
   }
   if (plan.target) screen(scope, plan.target);
   call.signal.throwIfAborted();
-  enforce(scope.limiter, call.tool, config.rateLimits[call.tool], 'rateLimits');
+  await scope.limiter.enforce('rateLimits', call.tool, config.rateLimits[call.tool]);
 
   const context = { signal, config, network: parts.networkFor(scope), results: scope.results };
   return underDeadline(plan.timeout ?? config.timeout, call.signal, controller, () =>

@@ -9,7 +9,7 @@ import { formatProblem } from '../schema/json-schema.ts';
 import { openAuditWriter } from '../store/audit/writer.ts';
 import { openConfigFile, type Settings } from '../store/config-file.ts';
 import type { Home } from '../store/home.ts';
-import { enforce, openLimiter } from '../store/limits.ts';
+import { openLimiter } from '../store/limits.ts';
 import type { ReadSecret } from '../store/secrets/values.ts';
 import type { Tool, ToolResult } from '../tools/tool.ts';
 import { type Call, type Parts, runCall } from './call.ts';
@@ -94,7 +94,7 @@ export function createEngine({
     async list() {
       const { rateLimits } = configOf(await configFile.read());
       try {
-        enforce(limiter, LIST_LIMIT, rateLimits[LIST_LIMIT], 'rateLimits');
+        await limiter.enforce('rateLimits', LIST_LIMIT, rateLimits[LIST_LIMIT]);
       } catch (error) {
         // Listing has no effects, so an unwritable home is left for the first call to report.
         if (error instanceof Failure) throw error;

@@ -4,7 +4,6 @@ import { type Address, fixedAddresses, parseAddress } from '../policy/address.ts
 import { decideOnAddresses, decideOnName, type Ruling } from '../policy/decide.ts';
 import { matches } from '../policy/match.ts';
 import { type Target, urlOf } from '../policy/target.ts';
-import { enforce } from '../store/limits.ts';
 import { networkFailure } from './faults.ts';
 import type { Scope } from './scope.ts';
 
@@ -68,10 +67,10 @@ export function clientCertificateFor(scope: Scope, { target, addresses }: Cleara
 }
 
 /** Counts a request that is about to reach a host against that host's limits. */
-export function chargeHost(scope: Scope, { target, addresses }: Clearance): void {
+export async function chargeHost(scope: Scope, { target, addresses }: Clearance): Promise<void> {
   for (const limit of scope.settings.policy.hostRateLimits) {
     if (!matches(limit, target, addresses[0])) continue;
-    enforce(scope.limiter, limit.text, limit.rate, 'network.hostRateLimits');
+    await scope.limiter.enforce('network.hostRateLimits', limit.text, limit.rate);
   }
 }
 

@@ -31,7 +31,7 @@ export function openNetwork(home: Home) {
       current?.client.close();
       current = { settings: scope.settings, client: openHttpClient(home, scope.settings) };
     }
-    return current.client.request(scope, request, { ...options, escort });
+    return current.client.request(scope, request, { escort, ...options });
   }
 
   return {

@@ -15,7 +15,7 @@ export interface TcpConnection extends Dialled {
 
 export async function connectTcp(scope: Scope, target: TcpTarget): Promise<TcpConnection> {
   const clearance = await clear(scope, target);
-  chargeHost(scope, clearance);
+  await chargeHost(scope, clearance);
   const dialled = await dial(clearance.addresses, target.port, scope.signal);
   return {
     ...dialled,

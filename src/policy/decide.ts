@@ -52,7 +52,7 @@ export function decideOnAddresses(
     decisions[0] ??
     decide(policy, target);
   const allowed = addresses.filter((_, index) => decisions[index]?.verdict === 'allow');
-  return { ...decision, addresses: decision.verdict === 'allow' ? allowed : [] };
+  return { addresses: decision.verdict === 'allow' ? allowed : [], ...decision };
 }
 
 /** With no address, decides as if the name were public. */

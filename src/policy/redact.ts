@@ -6,30 +6,38 @@ const SECRET_WORDS =
   'pass(?:word|wd|phrase|code)|secret|token|credential|authoriz|authentic|cookie|session|' +
   'signature|assertion|verifier|bearer|(?:api|access|private|app|client|license)[-_ ]?key';
 const SHORT_WORDS = 'key|auth|pass|pwd|pw|pin|otp|jwt|sig|sid|code|ticket|cvv|dsn|handle';
+const ANY_WORD = new RegExp(`${SECRET_WORDS}|${SHORT_WORDS}`, 'i');
 const SECRET_NAME = new RegExp(`${SECRET_WORDS}|(?:^|[^a-z])(?:${SHORT_WORDS})s?(?![a-z])`, 'i');
 
 /** Any other request header may be a credential under a name of the API's own. */
 const PLAIN_HEADER =
   /^(accept(-.+)?|content-(type|length|language|encoding)|cache-control|pragma|user-agent|host|origin|range|prefer|te|if-.+|x-requested-with|x-request-id|.+-version)$/i;
 
-/** Credentials that can be told by their look, wherever they stand. */
+/** Credentials that can be told by their look, wherever they stand. What `lead` matches is kept. */
+const SHAPES: { lead?: RegExp; secret: RegExp }[] = [
+  { lead: /\b(?:Bearer|Basic) /, secret: /(?=[a-z]*[A-Z\d._~+/=-][\w.~+/=-]{5})[\w.~+/=-]{8,}/ },
+  { secret: /\beyJ[\w-]{8,}\.[\w-]+\.[\w-]*/ },
+  {
+    secret:
+      /\b(?:gh[pousr]_|github_pat_|glpat-|npm_|xox[a-z]-|sk-|[rs]k_(?:live|test)_|AIza)[\w-]{16,}/,
+  },
+  // A result's handle is the key that it is encrypted with.
+  { secret: /res_[\da-f]{32}/ },
+  { secret: /\bA[KS]IA[A-Z\d]{16}\b/ },
+  { secret: /-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?(?:-----END [A-Z ]*-----|$)/ },
+  { lead: /(?:^|\n)(?:AUTH|PASS|auth|pass|\w{1,10} LOGIN) /, secret: /[^\r\n]+/ },
+  { lead: /:\/\//, secret: /[^\s/?#"]+(?=@)/ },
+  {
+    lead: /hooks\.slack\.com\/services\/|\/api\/webhooks\/|api\.telegram\.org\/bot/,
+    secret: /[\w/:-]+/,
+  },
+];
+// One pass finds them all. A lookbehind in place of each group would make it several times slower.
 const SECRET_SHAPES = new RegExp(
-  [
-    /(?<=\b(?:Bearer|Basic) )(?=[a-z]*[A-Z\d._~+/=-][\w.~+/=-]{5})[\w.~+/=-]{8,}/,
-    /\beyJ[\w-]{8,}\.[\w-]+\.[\w-]*/,
-    /\b(?:gh[pousr]_|github_pat_|glpat-|npm_|xox[a-z]-|sk-|[rs]k_(?:live|test)_|AIza)[\w-]{16,}/,
-    // A result's handle is the key that it is encrypted with.
-    /res_[\da-f]{32}/,
-    /\bA[KS]IA[A-Z\d]{16}\b/,
-    /-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?(?:-----END [A-Z ]*-----|$)/,
-    /(?<=(?:^|\n)(?:AUTH|PASS|auth|pass|\w+ LOGIN) )[^\r\n]+/,
-    /(?<=:\/\/)[^\s/?#"]+(?=@)/,
-    /(?<=hooks\.slack\.com\/services\/|\/api\/webhooks\/|api\.telegram\.org\/bot)[\w/:-]+/,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
+  SHAPES.map(({ lead, secret }) => `(${lead?.source ?? ''})${secret.source}`).join('|'),
   'g',
 );
+const MASKED_SHAPE = SHAPES.map((_shape, index) => `$${index + 1}`).join('') + MASK;
 
 /** The name in `name=value` (also percent-encoded), `"name": value`, `<name>value` or a multipart field. */
 const LABEL =
@@ -38,7 +46,10 @@ const QUOTED = /\\"(?:[^\\]|\\[^"])*(?:\\"|$)|"(?:[^"\\]|\\.)*"?|'[^']*'?/y;
 const NESTED = /\[[^\]]*\]?|\{[^}]*\}?/y;
 
 export function isSecretName(name: string): boolean {
-  return SECRET_NAME.test(name.replaceAll(/%[\dA-F]{2}|(?<=[a-z])(?=[A-Z])/g, '_'));
+  return (
+    ANY_WORD.test(name) &&
+    SECRET_NAME.test(name.replaceAll(/%[\dA-F]{2}|(?<=[a-z])(?=[A-Z])/g, '_'))
+  );
 }
 
 export function isPlainHeader(name: string): boolean {
@@ -47,7 +58,8 @@ export function isPlainHeader(name: string): boolean {
 
 /** Masks credentials in a URL, a body or a message, by their look and by their label. */
 export function redactText(text: string): string {
-  const shaped = text.replace(SECRET_SHAPES, MASK);
+  const shaped = text.replace(SECRET_SHAPES, MASKED_SHAPE);
+  if (!ANY_WORD.test(shaped)) return shaped;
   let result = '';
   let kept = 0;
   for (const { 0: label, 1: name = '', 2: separator = '', index } of shaped.matchAll(LABEL)) {

@@ -5,6 +5,7 @@ import { messageOf } from '../contract/failure.ts';
 import { compilePolicy, type NetworkPolicy } from '../policy/network-policy.ts';
 import { compileSecrets, type Secrets } from '../policy/secrets.ts';
 import type { Problem } from '../schema/json-schema.ts';
+import { batched } from './batch.ts';
 import { type Home, makeDirectory, OWNER_ONLY_FILE } from './home.ts';
 
 export interface Settings {
@@ -43,14 +44,14 @@ export function openConfigFile(home: Home, check: FurtherCheck = () => []): Conf
   }
 
   return {
-    read() {
+    read: batched<void, Outcome<Settings>>(() => {
       try {
         return current();
       } catch (error) {
         const problem = { place: ['the file'], message: `cannot be read: ${messageOf(error)}.` };
-        return Promise.resolve({ ok: false, problems: [problem] });
+        return { ok: false, problems: [problem] };
       }
-    },
+    }),
     watch(onChange) {
       watchFile(home.config, { interval: WATCH_INTERVAL_MS, persistent: false }, onChange);
       return () => unwatchFile(home.config, onChange);

@@ -29,22 +29,22 @@ function followedAudit() {
 test('a call shows as it starts and as it ends, in a home that had no log', async () => {
   const { startCall, shown } = followedAudit();
   await expect.poll(shown).toEqual([]);
-  const end = startCall('agent');
+  const end = await startCall('agent');
   await expect.poll(shown).toEqual(['agent RUNNING']);
   await sleep(200);
-  end({ status: 'OK', duration_ms: 1 });
+  await end({ status: 'OK', duration_ms: 1 });
   await expect.poll(shown).toEqual(['agent OK']);
 });
 
 test('the log is followed through its deletion, and through a fault', async () => {
   const { home, startCall, shown } = followedAudit();
-  startCall('before');
+  await startCall('before');
   await expect.poll(shown).toEqual(['before RUNNING']);
   rmSync(home.audit, { recursive: true });
   writeFileSync(home.audit, '');
   await expect.poll(shown).toBe('unreadable');
   rmSync(home.audit);
-  startCall('after');
+  await startCall('after');
   await expect.poll(shown).toEqual(['after RUNNING']);
 });
 

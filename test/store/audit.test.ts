@@ -25,6 +25,8 @@ function writerOn(home, now = Date.now) {
   return writer;
 }
 
+const record = async (writer, start) => (await writer.start(start, LIMITS))(OK);
+
 function fileOf(home, sequence, text) {
   mkdirSync(home.audit, { recursive: true });
   const path = join(home.audit, `1-${DEAD_PID}-${sequence}.jsonl`);
@@ -37,10 +39,10 @@ const idsIn = (calls) => calls.map(({ request_id }) => request_id).join();
 test('joins each start with its end, also across the change to a new file', async () => {
   const home = scratchHome();
   const writer = writerOn(home);
-  const endFirst = writer.start(startOf('first'), LIMITS);
+  const endFirst = await writer.start(startOf('first'), LIMITS);
   for (let id = 0; id < 3000; id++)
-    writer.start(startOf(id, Date.now(), { text: 'é'.repeat(1000) }), LIMITS)(OK);
-  endFirst({ status: 'TIMEOUT', duration_ms: 9 });
+    await record(writer, startOf(id, Date.now(), { text: 'é'.repeat(1000) }));
+  await endFirst({ status: 'TIMEOUT', duration_ms: 9 });
 
   const calls = await auditOf(home);
   expect(listAuditFiles(home).length).toBeGreaterThan(1);
@@ -63,7 +65,7 @@ test('merges the files of several processes by time, past a torn line', async ()
 test('a start with no end is running while its process lives, and unknown after', async () => {
   const home = scratchHome();
   fileOf(home, 0, line('dead', Date.now() - 10));
-  writerOn(home).start(startOf('alive'), LIMITS);
+  await writerOn(home).start(startOf('alive'), LIMITS);
   expect(await auditOf(home)).toMatchObject([
     { status: 'UNKNOWN', summary: expect.stringContaining('outcome unknown') },
     { status: 'RUNNING' },
@@ -80,16 +82,16 @@ test('goes on in a new file when its file has been deleted', async () => {
   const home = scratchHome();
   let time = Date.now();
   const writer = writerOn(home, () => time);
-  writer.start(startOf('before'), LIMITS)(OK);
+  await record(writer, startOf('before'));
   rmSync(home.audit, { recursive: true });
   time += 200;
-  writer.start(startOf('after'), LIMITS)(OK);
+  await record(writer, startOf('after'));
   expect(idsIn(await auditOf(home))).toBe('after');
 });
 
-test.skipIf(process.platform === 'win32')('only the owner can read it', () => {
+test.skipIf(process.platform === 'win32')('only the owner can read it', async () => {
   const home = scratchHome();
-  writerOn(home).start(startOf('a'), LIMITS)(OK);
+  await record(writerOn(home), startOf('a'));
   expect(
     [home.audit, listAuditFiles(home)[0].path].map((path) => statSync(path).mode & 0o077),
   ).toEqual([0, 0]);
@@ -117,10 +119,10 @@ test('a tail follows new calls and their ends, and keeps only the latest', async
   const tail = tailAudit(home, 2);
   expect(await tail.refresh()).toBe(false);
 
-  const end = writer.start(startOf('a'), LIMITS);
+  const end = await writer.start(startOf('a'), LIMITS);
   expect(await tail.refresh()).toBe(true);
   expect(tail.calls).toMatchObject([{ status: 'RUNNING' }]);
-  end(OK);
+  await end(OK);
   await tail.refresh();
   expect(tail.calls).toMatchObject([{ status: 'OK' }]);
   expect(await tail.refresh()).toBe(false);

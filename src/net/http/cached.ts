@@ -104,7 +104,7 @@ export function throughCache(cache: HttpCache): (hop: Hop) => Promise<CachedResp
     }
     const notKept = await keep(hop, slot, flight, response, unfit);
     const reason = hop.terms.cacheTtl === 0 ? 'cache_ttl is 0' : notKept;
-    return { ...response, cache: reason ? { outcome: 'bypass', reason } : { outcome: 'miss' } };
+    return { cache: reason ? { outcome: 'bypass', reason } : { outcome: 'miss' }, ...response };
   }
 
   /** Stores a response, or returns why not. */
@@ -115,7 +115,7 @@ export function throughCache(cache: HttpCache): (hop: Hop) => Promise<CachedResp
     response: HttpResponse,
     unfit?: string,
   ) {
-    const stored = { ...response, receivedAt: Date.now() };
+    const stored = { receivedAt: Date.now(), ...response };
     const reason =
       unfit ??
       whyNotStorable(slot, stored) ??
@@ -142,7 +142,7 @@ export function throughCache(cache: HttpCache): (hop: Hop) => Promise<CachedResp
     try {
       response = await hop.send(request);
       if (terms.isPublic && asksForPause(response)) await hold(cache, slot, response);
-      return { ...response, cache: { outcome: 'bypass', reason } };
+      return { cache: { outcome: 'bypass', reason }, ...response };
     } finally {
       // A write that got no answer may still have taken effect.
       const refused = response && response.status >= 400;

@@ -81,7 +81,7 @@ export function openHttpClient(home: Home, { config }: Settings): HttpClient {
         const { status, headers } = response;
         if (!options.followRedirects || !isRedirect(status, headers)) {
           scope.note({ cache: response.cache.outcome });
-          return { ...response, url: request.url, redirects, timing };
+          return { url: request.url, redirects, timing, ...response };
         }
         redirects.push({ status, url: request.url.href });
         request = redirected(request, status, headers.location ?? '');
@@ -97,7 +97,7 @@ export function openHttpClient(home: Home, { config }: Settings): HttpClient {
 
 async function uncached(hop: Hop): Promise<CachedResponse> {
   const response = await hop.send(hop.request);
-  return { ...response, cache: { outcome: 'bypass', reason: 'cache.enabled is off' } };
+  return { cache: { outcome: 'bypass', reason: 'cache.enabled is off' }, ...response };
 }
 
 /** A Host header can reach a denied site through an address that it shares with an allowed one. */

@@ -33,7 +33,7 @@ export async function exchange(
 ): Promise<HttpResponse> {
   const { scope } = route;
   const results = await scope.results();
-  chargeHost(scope, route.clearance);
+  await chargeHost(scope, route.clearance);
 
   for (let idle = connections.reuse(route); ; idle = undefined) {
     let connection = idle;
@@ -86,7 +86,7 @@ function transfer(
       const collected = body.finish(cut);
       if (error !== undefined || !head) return reject(error);
       addTime(timing, 'download', phaseStart);
-      resolve({ response: { ...head, body: collected }, whole });
+      resolve({ response: { body: collected, ...head }, whole });
     }
 
     function keep(chunk: Buffer): void {

@@ -41,7 +41,7 @@ export function classify(value: unknown): Incoming {
   if (!isRequestId(id)) return invalid('id must be a string or an integer.');
 
   const { InvalidParams } = ProtocolErrorCode;
-  const message = { ...body, id };
+  const message = { id, ...body };
   if (params != null && !isRecord(params))
     return invalid('params must be an object.', InvalidParams);
   if (params && '_meta' in params && !isJSONRPCRequest(message)) {

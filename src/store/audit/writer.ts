@@ -1,16 +1,19 @@
 import { closeSync, fstatSync, openSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../../config/schema.ts';
+import { batched } from '../batch.ts';
 import { type Home, makeDirectory, OWNER_ONLY_FILE } from '../home.ts';
 import { auditFileName, DAY_MS, FULL_FILE_BYTES, pruneAudit } from './files.ts';
 import { type AuditLine, type CallEnd, type CallStart, AUDIT_VERSION as v } from './record.ts';
 
+export type RecordEnd = (end: CallEnd) => Promise<void>;
+
 export interface AuditWriter {
   /**
-   * Records a call, or throws. Returns the function that records its end. With no `limits`,
+   * Resolves once a call is on record, with the function that records its end. With no `limits`,
    * because the settings cannot be read, nothing is pruned.
    */
-  start(call: CallStart, limits: Config['audit'] | undefined): (end: CallEnd) => void;
+  start(call: CallStart, limits: Config['audit'] | undefined): Promise<RecordEnd>;
   close(): void;
 }
 
@@ -21,6 +24,7 @@ interface OpenFile {
   bytes: number;
   /** Calls that have yet to end, plus one while new calls go here. */
   holders: number;
+  append: (record: AuditLine) => Promise<void>;
 }
 
 const LINK_CHECK_MS = 100;
@@ -54,28 +58,35 @@ export function openAuditWriter(home: Home, now: () => number = Date.now): Audit
     makeDirectory(home.audit);
     if (limits) pruneAudit(home, limits, time);
     const fd = openSync(join(home.audit, auditFileName(time, sequence++)), 'ax', OWNER_ONLY_FILE);
-    current = { fd, opened: time, lastSeenLinked: time, bytes: 0, holders: 1 };
-    return current;
+    const append = batched((records: AuditLine[]) => write(file, records));
+    const file: OpenFile = { fd, opened: time, lastSeenLinked: time, bytes: 0, holders: 1, append };
+    current = file;
+    return file;
   }
 
-  function append(file: OpenFile, record: AuditLine): void {
-    const line = `${JSON.stringify(record)}\n`;
-    const written = writeSync(file.fd, line);
+  function write(file: OpenFile, records: AuditLine[]): void {
+    const bytes = Buffer.from(records.map((record) => `${JSON.stringify(record)}\n`).join(''));
+    const written = writeSync(file.fd, bytes);
     file.bytes += written;
-    if (written === Buffer.byteLength(line)) return;
+    if (written === bytes.length) return;
     // The next record would run on from the torn one.
     if (file === current) retire();
     throw new Error('the disk is full');
   }
 
   return {
-    start(call, limits) {
+    async start(call, limits) {
       const file = fileForNewCall(limits);
-      append(file, { v, event: 'start', ...call });
       file.holders++;
-      return (end) => {
+      try {
+        await file.append({ v, event: 'start', ...call });
+      } catch (error) {
+        release(file);
+        throw error;
+      }
+      return async (end) => {
         try {
-          append(file, { v, event: 'end', request_id: call.request_id, ...end });
+          await file.append({ v, event: 'end', request_id: call.request_id, ...end });
         } finally {
           release(file);
         }

@@ -219,7 +219,7 @@ describe('masking', () => {
     const location = `http://elsewhere.test/${encodeURIComponent(VALUE)}`;
     const { origin, http, home } = await setUp(reply('', { location }, 302));
     const failure = await http(origin.url, { secret }).catch(String);
-    expect(failure).toContain('DENIED: http://elsewhere.test/[redacted]');
+    expect(failure).toContain('DENIED: GET http://elsewhere.test/[redacted]');
     expect(failure + everythingIn(home)).not.toMatch(TRACES);
   });
 

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { openLimiter } from '../../src/store/limits.ts';
+import { openTickets } from '../../src/store/tickets.ts';
 import { scratchHome } from '../support/home.ts';
 import { fc } from '../support/property.ts';
 
@@ -11,19 +11,18 @@ const RATE = { count: 3, windowMs: 1000 };
 function limiters(count, time = MINUTE_EDGE + 5000) {
   const home = scratchHome();
   const clock = { time };
-  const all = Array.from({ length: count }, () => openLimiter(home, () => clock.time));
+  const all = Array.from({ length: count }, () => openTickets(home, () => clock.time));
   onTestFinished(() => all.forEach((limiter) => limiter.close()));
   return { home, clock, all };
 }
 
-const admitted = (limiter, tries, key = 'tool') =>
-  Array.from({ length: tries }, () => limiter.take(key, RATE)).filter(({ ok }) => ok).length;
+const admitted = (limiter, tries, key = 'tool') => limiter.take(key, RATE, tries).admitted;
 
 test('a refusal says when to retry, and does not put that time off', () => {
   const { clock, all } = limiters(2);
   expect(admitted(all[0], 5)).toBe(3);
   clock.time += 400;
-  expect(all[1].take('tool', RATE)).toEqual({ ok: false, retryAfterMs: 600 });
+  expect(all[1].take('tool', RATE, 1)).toEqual({ admitted: 0, retryAfterMs: 600 });
   expect(admitted(all[1], 50)).toBe(0);
   clock.time += 600;
   expect(admitted(all[1], 5)).toBe(3);
@@ -55,16 +54,21 @@ test('old ticket files are removed', () => {
 });
 
 test('admits exactly what a sliding window admits', () => {
-  const step = fc.record({ who: fc.nat(2), wait: fc.oneof(fc.nat(400), fc.constant(59_500)) });
+  const step = fc.record({
+    who: fc.nat(2),
+    wanted: fc.integer({ min: 1, max: 4 }),
+    wait: fc.oneof(fc.nat(400), fc.constant(59_500)),
+  });
   fc.assert(
     fc.property(fc.array(step, { minLength: 10, maxLength: 60 }), (steps) => {
       const { clock, all } = limiters(3, MINUTE_EDGE - 2000);
       const times = [];
-      for (const { who, wait } of steps) {
+      for (const { who, wanted, wait } of steps) {
         clock.time += wait;
-        const room = times.filter((time) => clock.time - time < RATE.windowMs).length < RATE.count;
-        expect(all[who].take('tool', RATE).ok).toBe(room);
-        if (room) times.push(clock.time);
+        const used = times.filter((time) => clock.time - time < RATE.windowMs).length;
+        const room = Math.min(wanted, RATE.count - used);
+        expect(admitted(all[who], wanted)).toBe(room);
+        times.push(...Array(room).fill(clock.time));
       }
     }),
     { numRuns: 40 },
