@@ -50,8 +50,8 @@ test('the log is followed through its deletion, and through a fault', async () =
 
 test('a feed reads only on a change, and does nothing with no listener', async () => {
   const source = {
-    stamp: vi.fn<() => string>(() => 'same'),
-    read: vi.fn<() => Promise<string>>(async () => 'data'),
+    stamp: vi.fn(() => 'same'),
+    read: vi.fn(async () => 'data'),
   };
   const followed = feed(source);
   await sleep(100);
