@@ -1,4 +1,4 @@
-import { rm } from 'node:fs/promises';
+import { readdir, rm } from 'node:fs/promises';
 import { type BuildOptions, build } from 'esbuild';
 import { CONFIG_SCHEMA } from '../src/config/schema.ts';
 import { BUILT_IN_TOOLS } from '../src/tools/built-in.ts';
@@ -22,6 +22,9 @@ const shared: BuildOptions = {
 };
 
 const toolSchemas = Object.fromEntries(BUILT_IN_TOOLS.map((tool) => [tool.name, tool.inputSchema]));
+const pages = (await readdir('src/webview', { withFileTypes: true })).filter((entry) =>
+  entry.isDirectory(),
+);
 
 await rm(outdir, { recursive: true, force: true });
 await Promise.all([
@@ -52,6 +55,17 @@ await Promise.all([
     external: ['vscode'],
     supported: { 'dynamic-import': false },
     plugins: [precompile({ config: CONFIG_SCHEMA }), lateBundles],
+  }),
+  build({
+    ...shared,
+    entryPoints: pages.map(({ name }) => ({
+      in: `src/webview/${name}/main.tsx`,
+      out: `webview/${name}`,
+    })),
+    assetNames: 'webview/[name]',
+    platform: 'browser',
+    target: 'es2023',
+    loader: { '.ttf': 'file' },
   }),
 ]);
 await copyKeyrings(`${outdir}/chunks`);

@@ -3,10 +3,10 @@ import { COMMANDS, type CommandSpec } from '../../src/extension/commands/table.t
 import { CATALOG, type Setting } from '../../src/extension/settings/catalog.ts';
 
 interface Manifest {
-  contributes: { menus: object };
+  contributes: object;
 }
 
-/** Replaces the settings, the commands and the palette's menu. The rest is written by hand. */
+/** Replaces the settings, the commands and their menus. The rest is written by hand. */
 export function withGeneratedParts(text: string): string {
   const manifest = JSON.parse(text) as Manifest;
   const commands = Object.entries<CommandSpec>(COMMANDS);
@@ -18,12 +18,7 @@ export function withGeneratedParts(text: string): string {
       category: PRODUCT.title,
       icon: icon && `$(${icon})`,
     })),
-    menus: {
-      ...manifest.contributes.menus,
-      commandPalette: commands
-        .filter(([, { inPalette }]) => inPalette === false)
-        .map(([command]) => ({ command, when: 'false' })),
-    },
+    menus: menusOf(commands),
     configuration: {
       title: PRODUCT.title,
       properties: Object.fromEntries(
@@ -32,6 +27,17 @@ export function withGeneratedParts(text: string): string {
     },
   };
   return `${JSON.stringify({ ...manifest, contributes }, null, 2)}\n`;
+}
+
+function menusOf(commands: [string, CommandSpec][]): Record<string, object[]> {
+  const menus: Record<string, object[]> = {};
+  for (const [command, { inPalette, menus: placements = [] }] of commands) {
+    const palette =
+      inPalette === undefined ? [] : [{ menu: 'commandPalette', when: String(inPalette) }];
+    for (const { menu, ...item } of [...palette, ...placements])
+      (menus[menu] ??= []).push({ command, ...item });
+  }
+  return menus;
 }
 
 function contribution(setting: Setting, order: number): object {

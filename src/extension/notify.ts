@@ -1,5 +1,5 @@
 import { window } from 'vscode';
-import { inert, oneLine } from './text.ts';
+import { inert, oneLine } from '../contract/text.ts';
 
 type Severity = 'Information' | 'Warning' | 'Error';
 

@@ -1,6 +1,6 @@
 import { type InputBoxOptions, window } from 'vscode';
+import { inert } from '../../contract/text.ts';
 import { HTTP_METHODS } from '../../policy/rule.ts';
-import { inert } from '../text.ts';
 import { type Parsed, parseEndpoint, parseHeader, parseUrl } from './inputs.ts';
 
 export type Arguments = Record<string, unknown>;

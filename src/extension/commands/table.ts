@@ -1,28 +1,100 @@
+import { inTitle, onRow, type Placement } from './menus.ts';
+
 export interface CommandSpec {
   title: string;
   /** The name of a codicon, for commands that a menu shows as a button. */
   icon?: string;
-  /** False for a command that makes sense only on a row of a view. */
-  inPalette?: false;
+  /** A condition for the palette. False for a command that makes sense only on a row of a view. */
+  inPalette?: false | string;
+  menus?: readonly Placement[];
 }
 
-/** Every command. The manifest's list is generated from this, and each must have a handler. */
-export const COMMANDS = {
-  'toolgate.startServer': { title: 'Start Server', icon: 'debug-start' },
-  'toolgate.stopServer': { title: 'Stop Server', icon: 'debug-stop' },
-  'toolgate.restartServer': { title: 'Restart Server', icon: 'debug-restart' },
-  'toolgate.showLog': { title: 'Show Server Log', icon: 'output' },
-  'toolgate.tcpConnect': { title: 'Test TCP Connection (tcp_connect)', icon: 'play' },
-  'toolgate.httpRequest': { title: 'Send HTTP Request (http_request)', icon: 'play' },
-  'toolgate.clearCache': { title: 'Clear Cache', icon: 'clear-all' },
-  'toolgate.copyClientEntry': { title: 'Copy Client Entry', icon: 'copy' },
+const SERVER = {
+  'toolgate.startServer': {
+    title: 'Start Server',
+    icon: 'debug-start',
+    menus: [onRow('tools', /^server:(stopped|failed)$/, 'inline@1')],
+  },
+  'toolgate.stopServer': {
+    title: 'Stop Server',
+    icon: 'debug-stop',
+    menus: [onRow('tools', /^server:(running|starting|recovering)$/, 'inline@2')],
+  },
+  'toolgate.restartServer': {
+    title: 'Restart Server',
+    icon: 'debug-restart',
+    menus: [onRow('tools', /^server:running$/, 'inline@1')],
+  },
+  'toolgate.showLog': {
+    title: 'Show Server Log',
+    icon: 'output',
+    menus: [inTitle('tools', 'help@1')],
+  },
+} as const;
+
+const TOOLS = {
+  'toolgate.openSchema': {
+    title: 'Open Schema',
+    icon: 'json',
+    inPalette: false,
+    menus: [onRow('tools', /^(tool:|schema$)/, 'inline@2')],
+  },
+  'toolgate.switchTool': {
+    title: 'Switch On or Off',
+    inPalette: false,
+    menus: [onRow('tools', /^tool:/, 'tool')],
+  },
+} as const;
+
+const RUNNING = {
+  'toolgate.tcpConnect': {
+    title: 'Test TCP Connection (tcp_connect)',
+    icon: 'play',
+    menus: [onRow('tools', /^tool:tcp_connect$/, 'inline@1')],
+  },
+  'toolgate.httpRequest': {
+    title: 'Send HTTP Request (http_request)',
+    icon: 'play',
+    menus: [onRow('tools', /^tool:http_request$/, 'inline@1')],
+  },
+} as const;
+
+const CLIENTS = {
+  'toolgate.copyClientEntry': {
+    title: 'Copy Client Entry',
+    icon: 'copy',
+    menus: [inTitle('tools', 'navigation@1')],
+  },
+} as const;
+
+const SETTINGS = {
+  'toolgate.openSettings': {
+    title: 'Open Settings',
+    icon: 'gear',
+    menus: [inTitle('tools', 'navigation@9')],
+  },
   'toolgate.setSecret': { title: 'Set Secret', icon: 'key' },
   'toolgate.deleteSecret': { title: 'Delete Secret' },
-  'toolgate.openSettings': { title: 'Open Settings', icon: 'gear' },
+} as const;
+
+const ACTIVITY = {
+  'toolgate.clearCache': {
+    title: 'Clear Cache',
+    icon: 'clear-all',
+    menus: [inTitle('cache', 'navigation')],
+  },
   'toolgate.openCall': { title: 'Open Call', inPalette: false },
-  'toolgate.openSchema': { title: 'Open Schema', icon: 'json', inPalette: false },
-  'toolgate.switchTool': { title: 'Switch On or Off', inPalette: false },
   'toolgate.showOlderCalls': { title: 'Show Older Calls', inPalette: false },
+} as const;
+
+/** Every command. The manifest's commands and menus are generated from this. */
+export const COMMANDS = {
+  ...SERVER,
+  ...TOOLS,
+  ...RUNNING,
+  ...CLIENTS,
+  ...SETTINGS,
+  ...ACTIVITY,
 } as const satisfies Record<string, CommandSpec>;
 
 export type CommandId = keyof typeof COMMANDS;

@@ -1,5 +1,5 @@
 import { applyEdits, format } from 'jsonc-parser';
-import { oneLine } from '../text.ts';
+import { oneLine } from '../../contract/text.ts';
 
 /** A page of plain text. media/report.tmLanguage.json colours it. */
 export interface Report {

@@ -1,5 +1,5 @@
 import { Disposable, EventEmitter, languages, Uri, window, workspace } from 'vscode';
-import { oneLine } from '../text.ts';
+import { oneLine } from '../../contract/text.ts';
 import { type Report, renderReport } from './report.ts';
 
 /** Both the URI scheme and, as in `contributes.languages`, the language. */

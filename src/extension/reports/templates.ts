@@ -1,8 +1,8 @@
 import { STATUS_CODES } from 'node:http';
 import type { ToolListing } from '../../contract/messages.ts';
+import { dotted, formatDuration, formatTime } from '../../contract/text.ts';
 import { isRecord } from '../../schema/json-schema.ts';
 import type { AuditedCall } from '../../store/audit/record.ts';
-import { dotted, formatDuration, formatTime } from '../text.ts';
 import { type Facts, indentIfJson, type Report } from './report.ts';
 
 type Result = Record<string, unknown>;

@@ -1,9 +1,9 @@
 import { type InputBoxOptions, window } from 'vscode';
 import { SECRET_NAME, SECRET_NAME_RULE } from '../../config/secrets.ts';
 import { messageOf } from '../../contract/failure.ts';
+import { inert, oneLine } from '../../contract/text.ts';
 import { parseOrigin } from '../../policy/binding.ts';
 import { problemsIn, type SecretSetting } from '../../policy/secrets.ts';
-import { inert, oneLine } from '../text.ts';
 
 /* Each prompt gives undefined if the user backs out. */
 

@@ -1,8 +1,8 @@
 import { messageOf } from '../../contract/failure.ts';
+import { formatCount, formatDuration } from '../../contract/text.ts';
 import type { Log } from '../log.ts';
 import { type Observable, observable } from '../observable.ts';
 import { serial } from '../serial.ts';
-import { formatCount, formatDuration } from '../text.ts';
 import type { Connection } from './connection.ts';
 
 export type ServerState =

@@ -1,7 +1,7 @@
+import { dotted, formatCount, formatDuration, formatTime, oneLine } from '../../contract/text.ts';
 import type { AuditedCall } from '../../store/audit/record.ts';
 import type { Reading } from '../activity/feed.ts';
 import { type Standing, standingOf } from '../activity/figures.ts';
-import { dotted, formatCount, formatDuration, formatTime, oneLine } from '../text.ts';
 import { type Content, coverage, type Icon, type Row, unreadable } from './row.ts';
 
 /** Rows are redrawn while calls come, so only this many are listed until the user asks for more. */

@@ -1,9 +1,9 @@
 import type { Config } from '../../config/schema.ts';
+import { dotted, formatBytes, formatCount, formatTime } from '../../contract/text.ts';
 import type { AuditedCall } from '../../store/audit/record.ts';
 import type { CacheContents } from '../activity/cache-contents.ts';
 import type { Reading } from '../activity/feed.ts';
 import { cacheFigures } from '../activity/figures.ts';
-import { dotted, formatBytes, formatCount, formatTime } from '../text.ts';
 import { type Content, coverage, type Row, unreadable } from './row.ts';
 
 export function cacheContent(

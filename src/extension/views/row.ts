@@ -1,8 +1,8 @@
 import type { ToolListing } from '../../contract/messages.ts';
+import { formatCount } from '../../contract/text.ts';
 import type { AuditedCall } from '../../store/audit/record.ts';
 import { RECENT_CALLS } from '../activity/recent-calls.ts';
 import type { CommandId } from '../commands/table.ts';
-import { formatCount } from '../text.ts';
 
 /** A line of a tree view, as plain data. No text in it is ever read as markup. */
 export interface Row {

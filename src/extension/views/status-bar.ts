@@ -1,7 +1,7 @@
 import { Disposable, StatusBarAlignment, ThemeColor, window } from 'vscode';
 import { PRODUCT } from '../../contract/product.ts';
+import { dotted, formatCount, inert } from '../../contract/text.ts';
 import type { Observable } from '../observable.ts';
-import { dotted, formatCount, inert } from '../text.ts';
 import { describeServer, type Health, problemsOf } from './health.ts';
 
 export function createStatusBar(health: Observable<Health>): Disposable {

@@ -1,9 +1,9 @@
 import type { Config } from '../../config/schema.ts';
 import type { ServerStatus } from '../../contract/messages.ts';
+import { dotted, formatCount, formatDuration } from '../../contract/text.ts';
 import { type ObjectSchema, typesOf } from '../../schema/json-schema.ts';
 import type { AuditedCall } from '../../store/audit/record.ts';
 import { callFigures } from '../activity/figures.ts';
-import { dotted, formatCount, formatDuration } from '../text.ts';
 import { describeServer, type Health, problemsOf } from './health.ts';
 import { type Content, coverage, type Row } from './row.ts';
 

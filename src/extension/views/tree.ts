@@ -9,8 +9,8 @@ import {
   TreeItemCollapsibleState,
   window,
 } from 'vscode';
+import { inert, oneLine } from '../../contract/text.ts';
 import type { Observable } from '../observable.ts';
-import { inert, oneLine } from '../text.ts';
 import type { Content, Row } from './row.ts';
 
 /** What the editor holds for a row, and hands to the row's commands. */

@@ -6,7 +6,7 @@ import { vi } from 'vitest';
 import type * as vscode from 'vscode';
 
 export type EditorWindow = Awaited<ReturnType<typeof openWindow>>;
-export type ViewName = 'Tools' | 'Cache' | 'Audit Log';
+export type ViewName = 'Tools' | 'Clients' | 'Cache' | 'Audit Log';
 
 /** For `expect.poll` and `vi.waitUntil`: an editor on a busy machine is slow. */
 export const SOON = { timeout: 20_000 };
@@ -110,6 +110,8 @@ export async function openWindow(page: Page, url: string, folder: string) {
       return Number(/pid (\d+)/.exec(label ?? '')?.[1]);
     },
 
+    /** The content of the webview in the active tab. */
+    webview: () => page.frameLocator('iframe.webview.ready:visible').frameLocator('#active-frame'),
     notification: (text: string | RegExp) => page.locator('.notification-toast', { hasText: text }),
     statusBar: page.locator('.statusbar-item[aria-label^="MCP Toolgate"]'),
     activeText: () => evaluate((api) => api.window.activeTextEditor?.document.getText()),

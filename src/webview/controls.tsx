@@ -1,0 +1,41 @@
+import type { ComponentChildren } from 'preact';
+
+export type Tone = 'good' | 'warning' | 'bad' | 'muted';
+
+const TONE_ICONS: Record<Tone, string> = {
+  good: 'pass',
+  warning: 'warning',
+  bad: 'error',
+  muted: 'info',
+};
+
+/** A codicon. It is decoration: the text beside it must say the same. */
+export function Icon({ name, tone }: { name: string; tone?: Tone }) {
+  return <span class={`codicon codicon-${name} ${tone ?? ''}`} aria-hidden="true" />;
+}
+
+interface ButtonProps {
+  /** The accessible name and the tooltip. */
+  label: string;
+  icon: string;
+  disabled?: boolean;
+  onClick(this: void): void;
+}
+
+export function IconButton({ label, icon, ...rest }: ButtonProps) {
+  return (
+    <button type="button" class="icon" aria-label={label} title={label} {...rest}>
+      <Icon name={icon} />
+    </button>
+  );
+}
+
+/** A line of feedback, which a screen reader announces when it appears. */
+export function Notice(props: { tone: Tone; id?: string; children: ComponentChildren }) {
+  return (
+    <div class="notice" id={props.id} role={props.tone === 'bad' ? 'alert' : 'status'}>
+      <Icon name={TONE_ICONS[props.tone]} tone={props.tone} />
+      <div>{props.children}</div>
+    </div>
+  );
+}
