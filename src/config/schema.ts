@@ -141,6 +141,19 @@ const audit = section({
   },
 });
 
+const approvals = section({
+  waitSeconds: {
+    type: 'number',
+    minimum: 0,
+    maximum: 600,
+    // Several clients give up on a call after 60 s.
+    default: 45,
+    description:
+      'How long a call that needs approval waits for your answer, while an editor is open. ' +
+      'With 0, you are never asked and such calls are refused.',
+  },
+});
+
 const editor = section({
   autoStart: {
     type: 'boolean',
@@ -161,10 +174,18 @@ export const SETTINGS = {
   secrets: SECRETS,
   tools: {
     type: 'object',
-    additionalProperties: { type: 'string', enum: ['on', 'off'] },
+    additionalProperties: { type: 'string', enum: ['on', 'ask', 'off'] },
     default: {},
-    description: 'A switch for each tool, by name. A tool that is not named here is on.',
+    description:
+      'A switch for each tool, by name. With `ask`, every call waits for your approval. A tool ' +
+      'that is not named here is on.',
   },
+  paused: {
+    type: 'boolean',
+    default: false,
+    description: 'Refuse every call of every client.',
+  },
+  approvals,
   rateLimits: {
     type: 'object',
     properties: {

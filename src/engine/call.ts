@@ -21,6 +21,8 @@ export interface Call {
   /** A label for the audit. It grants nothing. */
   client: string;
   signal: AbortSignal;
+  /** Tells the client what a long call is doing. */
+  progress?: (message: string) => void;
 }
 
 /** What the call path is made of. */
@@ -35,7 +37,7 @@ export interface Parts {
   nextRequestId(): string;
 }
 
-const MAX_LABEL = 80;
+export const MAX_LABEL = 80;
 
 /** The one path of every call. It never rejects: whatever goes wrong comes back as a Failure. */
 export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Failure> {

@@ -3,7 +3,7 @@ import { Failure } from '../contract/failure.ts';
 import { type Address, fixedAddresses, parseAddress } from '../policy/address.ts';
 import { decideOnAddresses, decideOnName, type Ruling } from '../policy/decide.ts';
 import { matches } from '../policy/match.ts';
-import { type Target, urlOf } from '../policy/target.ts';
+import { accessOf, type Target, urlOf } from '../policy/target.ts';
 import { networkFailure } from './faults.ts';
 import type { Scope } from './scope.ts';
 
@@ -27,6 +27,8 @@ export function screen(scope: Scope, target: Target): Ruling | undefined {
 
 /** Decides on the name, resolves it once, and decides on every address. */
 export async function clear(scope: Scope, target: Target, proxied = false): Promise<Clearance> {
+  // Those of an earlier hop are not this target's.
+  scope.note({ addresses: undefined });
   const byName = screen(scope, target);
   if (byName) return { target, addresses: byName.addresses };
 
@@ -34,6 +36,7 @@ export async function clear(scope: Scope, target: Target, proxied = false): Prom
     if (proxied && !scope.signal.aborted) return [];
     throw error;
   });
+  scope.note({ addresses: found.map(({ text }) => text) });
   const presumed = found.length === 0 && INTERNAL_NAME.test(target.host);
   const ruling = decideOnAddresses(
     scope.settings.policy,
@@ -76,7 +79,7 @@ export async function chargeHost(scope: Scope, { target, addresses }: Clearance)
 
 function uphold(scope: Scope, target: Target, { verdict, rule, reason, remedy }: Ruling): void {
   const place = urlOf(target);
-  scope.note({ target: place, verdict, rule, reason, remedy });
+  scope.note({ target: place, access: accessOf(target), verdict, rule, reason, remedy });
   if (verdict === 'allow') return;
 
   const next = remedy

@@ -54,3 +54,17 @@ export function urlOf(target: Target): string {
   const usual = target.port === (target.scheme === 'https' ? 443 : 80);
   return `${target.scheme}://${usual ? bracketed(target.host) : hostAndPort(target)}${target.path}`;
 }
+
+/** What would be done at a target: an HTTP method, `probe` or `send`. */
+export function accessOf(target: Target): string {
+  return target.kind === 'http' ? target.method : target.kind;
+}
+
+/** The target of an audited call. It undoes `urlOf` and `accessOf`. */
+export function targetOf(facts: { target?: string; access?: string }): Target | undefined {
+  const { access } = facts;
+  const url = URL.parse(facts.target ?? '');
+  if (!url || !access) return undefined;
+  if (access !== 'probe' && access !== 'send') return httpTarget(access, url);
+  return { kind: access, host: hostOf(url), port: Number(url.port) };
+}

@@ -9,21 +9,35 @@ import {
 import { Failure, toFailure } from '../contract/failure.ts';
 import { STATUS_METHOD } from '../contract/messages.ts';
 import { PRODUCT } from '../contract/product.ts';
+import type { Call } from '../engine/call.ts';
 import type { Engine } from '../engine/engine.ts';
 import { toCallResult, toProtocolError } from './replies.ts';
 
 /** The engine as one connection's MCP server, in whichever era the SDK settles on. */
-export function createMcpServer(engine: Engine): Server {
+export function createMcpServer(engine: Engine, onClient: (name: string) => void): Server {
   const server = new Server(PRODUCT, { capabilities: { tools: { listChanged: true } } });
 
-  function call(tool: string, input: unknown, { mcpReq }: ServerContext) {
-    const envelope = mcpReq.envelope as Record<string, { name?: string } | undefined> | undefined;
-    const client =
+  let known: string | undefined;
+
+  /** The old era names its client once, and the new one in each request. */
+  function clientOf(request?: ServerContext['mcpReq']): string {
+    const envelope = request?.envelope as Record<string, { name?: string } | undefined> | undefined;
+    const name =
       (envelope?.[CLIENT_INFO_META_KEY] ?? server.getClientVersion())?.name ?? 'json-rpc';
-    return engine.call({ tool, arguments: input, client, signal: mcpReq.signal });
+    if (known === undefined) onClient((known = name));
+    return name;
   }
 
-  server.setRequestHandler('tools/list', async () => {
+  function call(tool: string, input: unknown, { mcpReq }: ServerContext) {
+    const { signal } = mcpReq;
+    const progress = progressOf(mcpReq);
+    return engine.call({ tool, arguments: input, client: clientOf(mcpReq), signal, progress });
+  }
+
+  server.oninitialized = () => void clientOf();
+
+  server.setRequestHandler('tools/list', async (_request, { mcpReq }) => {
+    clientOf(mcpReq);
     try {
       return { tools: await engine.list() } as ListToolsResult;
     } catch (error) {
@@ -53,4 +67,15 @@ export function createMcpServer(engine: Engine): Server {
 
   server.onclose = engine.watchTools(() => void server.sendToolListChanged().catch(() => {}));
   return server;
+}
+
+/** Undefined unless the client asked to hear of progress. */
+function progressOf(request: ServerContext['mcpReq']): Call['progress'] {
+  const progressToken = request._meta?.progressToken;
+  if (progressToken === undefined) return undefined;
+  let progress = 0;
+  return (message) => {
+    const params = { progressToken, progress: ++progress, message };
+    request.notify({ method: 'notifications/progress', params }).catch(() => {});
+  };
 }

@@ -22,6 +22,9 @@ export function homeAt(directory: string) {
     audit: join(root, 'audit'),
     limits: join(root, 'limits', 'v1'),
     cache: join(root, 'cache'),
+    live: join(root, 'live', 'v1'),
+    questions: join(root, 'questions', 'v1'),
+    grants: join(root, 'grants', 'v1'),
     secrets: join(root, 'secrets'),
     results: join(root, 'results', 'v1'),
   } as const;

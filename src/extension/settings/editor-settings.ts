@@ -16,6 +16,8 @@ export interface EditorSettings extends Disposable {
   typed(key: string): unknown;
   /** Edits one user setting, such as `network.allow`. `edit` gets the value as the user typed it. */
   update(key: string, edit: (value: unknown) => unknown): Promise<void>;
+  /** Adds to a list, such as `network.allow`, unless it is there. */
+  append(key: string, item: string): Promise<void>;
 }
 
 /**
@@ -38,17 +40,25 @@ export function followEditorSettings(home: Home): EditorSettings {
       void publishLatest();
   });
 
+  async function update(key: string, edit: (value: unknown) => unknown): Promise<void> {
+    const id = `${SECTION}.${key}`;
+    await inTurn(async () =>
+      workspace.getConfiguration().update(id, edit(userValue(id)), ConfigurationTarget.Global),
+    );
+    await publishLatest();
+  }
+
   return {
     published,
     publish: publishLatest,
     typed: (key) => userValue(`${SECTION}.${key}`),
-    async update(key, edit) {
-      const id = `${SECTION}.${key}`;
-      await inTurn(async () =>
-        workspace.getConfiguration().update(id, edit(userValue(id)), ConfigurationTarget.Global),
-      );
-      await publishLatest();
-    },
+    update,
+    append: (key, item) =>
+      update(key, (typed) => {
+        // A lone value, typed with no brackets, is kept.
+        const items = [typed ?? []].flat();
+        return items.includes(item) ? items : [...items, item];
+      }),
     dispose: () => void subscription.dispose(),
   };
 }

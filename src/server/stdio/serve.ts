@@ -1,9 +1,11 @@
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { messageOf } from '../../contract/failure.ts';
 import { PRODUCT } from '../../contract/product.ts';
+import { MAX_LABEL } from '../../engine/call.ts';
 import { createEngine } from '../../engine/engine.ts';
 import { redactLine } from '../../policy/redact.ts';
 import type { Home } from '../../store/home.ts';
+import { presenceIn } from '../../store/live.ts';
 import { BUILT_IN_TOOLS } from '../../tools/built-in.ts';
 import { jsonLog } from '../json-log.ts';
 import { createMcpServer } from '../mcp.ts';
@@ -22,11 +24,15 @@ export function serveOverStdio(home: Home): void {
 
   const engine = createEngine({ home, tools: BUILT_IN_TOOLS, log, env: process.env });
   const transport = lineTransport(process.stdin, process.stdout);
-  serveStdio(() => createMcpServer(engine), { transport, onerror: logError });
+  const presence = presenceIn(home);
+  const announce = (name: string) =>
+    presence.announce({ kind: 'server', client: name.slice(0, MAX_LABEL), since: Date.now() });
+  serveStdio(() => createMcpServer(engine, announce), { transport, onerror: logError });
   log('info', 'serving on stdio', { version: PRODUCT.version, pid: process.pid, home: home.root });
 
   async function exit(): Promise<void> {
     setTimeout(() => process.exit(), FLUSH_MS);
+    presence.withdraw();
     await engine.close();
     // Explicit, since a DNS query cannot be cancelled and would hold the process.
     setImmediate(() => process.stdout.write('', () => process.exit()));

@@ -20,6 +20,14 @@ export interface CallStart {
 export interface CallFacts extends Partial<Decision> {
   /** The last place decided on: a URL with no query, or `tcp://host:port`. */
   target?: string;
+  /** What was to be done there: an HTTP method, `probe` or `send`. */
+  access?: string;
+  /** What the target's name resolved to, if it was looked up. */
+  addresses?: string[];
+  /** How the user answered, if the call needed approval. */
+  approval?: 'once' | 'hour' | 'refused' | 'unanswered';
+  /** Time spent waiting for that answer. It is not part of `duration_ms`. */
+  waited_ms?: number;
   cache?: CacheOutcome;
   /** The name of the secret that the call asked for. */
   secret?: string;

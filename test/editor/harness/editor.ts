@@ -29,6 +29,8 @@ const QUIET: Settings = {
   'git.enabled': false,
   'extensions.autoCheckUpdates': false,
   'extensions.autoUpdate': false,
+  // Tests of approvals turn them back on.
+  'toolgate.approvals.waitSeconds': 0,
   'telemetry.telemetryLevel': 'off',
 };
 

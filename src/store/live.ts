@@ -1,0 +1,51 @@
+import { type Home, isAlive } from './home.ts';
+import { notesIn } from './notes.ts';
+
+export type Role =
+  /** `client` is the name that it gave itself. `since` is in milliseconds since the epoch. */
+  | { kind: 'server'; client: string; since: number }
+  /** One window. `focusedAt` is when the user last came to it. */
+  | { kind: 'editor'; focusedAt: number };
+
+export type Live<Kind extends Role['kind']> = Extract<Role, { kind: Kind }> & { pid: number };
+
+const BEAT_MS = 20_000;
+/** A process id alone proves little: after a crash, another program may come to have it. */
+const LAPSE_MS = 3 * BEAT_MS;
+
+const liveIn = (home: Home) =>
+  notesIn<Role & { pid: number; beat: number }>(
+    home.live,
+    ({ pid, beat }) => Math.abs(Date.now() - beat) < LAPSE_MS && isAlive(pid),
+  );
+
+/** The servers that have a client, or the editor windows that are open. */
+export function listLive<Kind extends Role['kind']>(home: Home, kind: Kind): Live<Kind>[] {
+  const all = liveIn(home).list();
+  return all.filter((entry) => entry.kind === kind) as unknown as Live<Kind>[];
+}
+
+export interface Presence {
+  announce(role: Role): void;
+  withdraw(): void;
+}
+
+/** This process's entry. A home that cannot be written is left for the first call to report. */
+export function presenceIn(home: Home): Presence {
+  const { pid } = process;
+  const notes = liveIn(home);
+  let timer: NodeJS.Timeout | undefined;
+
+  function replace(role?: Role): void {
+    clearTimeout(timer);
+    if (role) timer = setTimeout(replace, BEAT_MS, role).unref();
+    try {
+      if (role) notes.put(String(pid), { ...role, pid, beat: Date.now() });
+      else notes.remove(String(pid));
+    } catch {
+      // The next beat tries again, and an entry that stays behind lapses.
+    }
+  }
+
+  return { announce: replace, withdraw: () => replace() };
+}
