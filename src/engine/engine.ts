@@ -12,8 +12,9 @@ import type { Home } from '../store/home.ts';
 import { openLimiter } from '../store/limits.ts';
 import type { ReadSecret } from '../store/secrets/values.ts';
 import type { Tool, ToolResult } from '../tools/tool.ts';
-import { type Call, type Parts, runCall } from './call.ts';
+import { runCall } from './call.ts';
 import type { Log } from './log.ts';
+import type { Call, Parts } from './parts.ts';
 import { createRegistry, isEnabled, LIST_LIMIT } from './registry.ts';
 
 export interface EngineOptions {

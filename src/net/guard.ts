@@ -1,51 +1,52 @@
 import { unlessAborted } from '../contract/abort.ts';
-import { Failure } from '../contract/failure.ts';
 import { type Address, fixedAddresses, parseAddress } from '../policy/address.ts';
 import { decideOnAddresses, decideOnName, type Ruling } from '../policy/decide.ts';
 import { matches } from '../policy/match.ts';
-import { accessOf, type Target, urlOf } from '../policy/target.ts';
+import type { Target } from '../policy/target.ts';
 import { networkFailure } from './faults.ts';
 import type { Scope } from './scope.ts';
+import { settle } from './verdict.ts';
 
 /** A target that the policy has let through. Nothing can be dialled without one. */
 export interface Clearance {
   target: Target;
   /** The addresses that were checked. None if only the proxy can resolve the name. */
   addresses: readonly Address[];
+  /** How long the name took to resolve, if it was looked up. */
+  lookupMs?: number;
 }
 
 /** Names that no public DNS holds, so that a proxy would resolve them to something internal. */
 const INTERNAL_NAME = /^[^.]+$|\.(internal|intranet|local|lan|corp|home|home\.arpa)$/;
 const SOME_PRIVATE_ADDRESS = parseAddress('fc00::');
 
-/** Refuses a target that can be refused with no DNS query. */
-export function screen(scope: Scope, target: Target): Ruling | undefined {
-  const ruling = decideOnName(scope.settings.policy, target);
-  if (ruling) uphold(scope, target, ruling);
-  return ruling;
+/** Settles what can be settled with no DNS query. */
+export function screen(scope: Scope, target: Target): Promise<Ruling | undefined> {
+  return settle(scope, target, (policy) => decideOnName(policy, target));
 }
 
 /** Decides on the name, resolves it once, and decides on every address. */
 export async function clear(scope: Scope, target: Target, proxied = false): Promise<Clearance> {
   // Those of an earlier hop are not this target's.
   scope.note({ addresses: undefined });
-  const byName = screen(scope, target);
+  const byName = await screen(scope, target);
   if (byName) return { target, addresses: byName.addresses };
 
+  const started = performance.now();
   const found = await resolve(scope, target.host).catch((error: unknown) => {
     if (proxied && !scope.signal.aborted) return [];
     throw error;
   });
+  const lookupMs = performance.now() - started;
   scope.note({ addresses: found.map(({ text }) => text) });
+
   const presumed = found.length === 0 && INTERNAL_NAME.test(target.host);
-  const ruling = decideOnAddresses(
-    scope.settings.policy,
-    target,
-    presumed ? [SOME_PRIVATE_ADDRESS] : found,
-  );
-  if (presumed && ruling.verdict === 'ask') ruling.reason = `${target.host} is an internal name`;
-  uphold(scope, target, ruling);
-  return { target, addresses: presumed ? [] : ruling.addresses };
+  const { addresses } = await settle(scope, target, (policy) => {
+    const ruling = decideOnAddresses(policy, target, presumed ? [SOME_PRIVATE_ADDRESS] : found);
+    if (presumed && ruling.verdict === 'ask') ruling.reason = `${target.host} is an internal name`;
+    return ruling;
+  });
+  return { target, addresses: presumed ? [] : addresses, lookupMs };
 }
 
 export async function resolve(scope: Scope, host: string): Promise<readonly Address[]> {
@@ -75,18 +76,4 @@ export async function chargeHost(scope: Scope, { target, addresses }: Clearance)
     if (!matches(limit, target, addresses[0])) continue;
     await scope.limiter.enforce('network.hostRateLimits', limit.text, limit.rate);
   }
-}
-
-function uphold(scope: Scope, target: Target, { verdict, rule, reason, remedy }: Ruling): void {
-  const place = urlOf(target);
-  scope.note({ target: place, access: accessOf(target), verdict, rule, reason, remedy });
-  if (verdict === 'allow') return;
-
-  const next = remedy
-    ? `The user can allow it by adding "${remedy}" to network.allow in the Toolgate settings.`
-    : rule === 'default'
-      ? ''
-      : `The rule is "${rule}" in network.deny, which only the user can change.`;
-  const what = target.kind === 'http' ? `${target.method} ${place}` : place;
-  throw new Failure('DENIED', `${what} is refused: ${reason}. ${next}`.trim(), { rule, remedy });
 }

@@ -2,7 +2,7 @@ import { type Address, fixedAddresses, isLocalhost } from './address.ts';
 import { matches, mayMatchAddress } from './match.ts';
 import type { NetworkPolicy } from './network-policy.ts';
 import type { Rule } from './rule.ts';
-import { hostAndPort, type Target } from './target.ts';
+import { hostAndPort, isHost, type Target } from './target.ts';
 
 export interface Decision {
   /** `ask` is a refusal that the user may lift; `deny` is one that no prompt should offer to. */
@@ -29,6 +29,14 @@ export function decideOnName(policy: NetworkPolicy, target: Target): Ruling | un
   if (target.kind === 'http' && target.scheme !== 'http' && target.scheme !== 'https') {
     const reason = `the ${target.scheme}: scheme is never allowed; use https: or http:`;
     return { verdict: 'deny', rule: DEFAULT, reason, addresses: [] };
+  }
+  if (!isHost(target.host)) {
+    return {
+      verdict: 'deny',
+      rule: DEFAULT,
+      reason: 'its host is not a name or an address',
+      addresses: [],
+    };
   }
   const fixed = fixedAddresses(target.host);
   if (fixed) return decideOnAddresses(policy, target, fixed);

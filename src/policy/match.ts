@@ -65,7 +65,7 @@ function decoded(path: string): string {
     .replaceAll(/;[^/]*/g, '');
 }
 
-function climbs(path: string): boolean {
+export function climbs(path: string): boolean {
   return decoded(path).split('/').includes('..');
 }
 

@@ -37,7 +37,12 @@ export function normaliseHost(text: string): string | undefined {
   const url = `http://${bracketed(bare)}`;
   if (/[\s/\\@?#]/.test(bare) || !URL.canParse(url)) return undefined;
   const host = hostOf(new URL(url));
-  return /^[a-z\d_:-]+(\.[a-z\d_-]+)*$/.test(host) ? host : undefined;
+  return isHost(host) ? host : undefined;
+}
+
+/** The URL parser also lets through marks, such as `*`, that would mean something in a rule. */
+export function isHost(normalised: string): boolean {
+  return /^[a-z\d_:-]+(\.[a-z\d_-]+)*$/.test(normalised);
 }
 
 function bracketed(host: string): string {
@@ -67,4 +72,10 @@ export function targetOf(facts: { target?: string; access?: string }): Target | 
   if (!url || !access) return undefined;
   if (access !== 'probe' && access !== 'send') return httpTarget(access, url);
   return { kind: access, host: hostOf(url), port: Number(url.port) };
+}
+
+/** Such as `GET https://example.com/a`, for a person to judge. */
+export function describeTarget(target: Target): string {
+  const verb = { probe: 'connect to', send: 'send data to' };
+  return `${target.kind === 'http' ? target.method : verb[target.kind]} ${urlOf(target)}`;
 }

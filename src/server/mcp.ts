@@ -9,8 +9,8 @@ import {
 import { Failure, toFailure } from '../contract/failure.ts';
 import { STATUS_METHOD } from '../contract/messages.ts';
 import { PRODUCT } from '../contract/product.ts';
-import type { Call } from '../engine/call.ts';
 import type { Engine } from '../engine/engine.ts';
+import type { Call } from '../engine/parts.ts';
 import { toCallResult, toProtocolError } from './replies.ts';
 
 /** The engine as one connection's MCP server, in whichever era the SDK settles on. */

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import type { Request } from '../contract/approval.ts';
 import { type Home, isAlive } from './home.ts';
 import { type Notes, notesIn } from './notes.ts';
 
@@ -6,20 +7,6 @@ import { type Notes, notesIn } from './notes.ts';
  * A call that needs approval leaves a question in the home, and an editor answers with a grant.
  * A grant outlives its question for a while, so an answer that comes late serves the agent's retry.
  */
-
-/** What is asked for. It is also what each kind of answer would cover. */
-export interface Request {
-  /** What exactly the call will reach or do, redacted. */
-  target: string;
-  /** Why it needs approval. */
-  reason: string;
-  /** What is allowed for an hour. */
-  scope: string;
-  /** What a refusal keeps from being asked again. */
-  subject: string;
-  /** The rule that allows it always. */
-  rule?: string;
-}
 
 export interface Question extends Request {
   id: string;
@@ -40,6 +27,9 @@ export interface Grant {
   covers: string;
   expires: number;
 }
+
+/** Past this many waiting calls, more are refused at once. */
+export const MAX_QUESTIONS = 50;
 
 const MINUTE_MS = 60_000;
 const LIFETIME_MS = { once: 5 * MINUTE_MS, hour: 60 * MINUTE_MS, refusal: MINUTE_MS };

@@ -1,19 +1,18 @@
 import { Failure } from '../../contract/failure.ts';
-import { fixedAddresses } from '../../policy/address.ts';
 import { decideOnName } from '../../policy/decide.ts';
 import { hostOf, httpTarget, type Target } from '../../policy/target.ts';
 import { openCache } from '../../store/cache/cache.ts';
 import type { Settings } from '../../store/config-file.ts';
 import type { Home } from '../../store/home.ts';
-import { clear, clientCertificateFor, isPublic, screen } from '../guard.ts';
+import { clear, clientCertificateFor, isPublic } from '../guard.ts';
 import { proxyFor } from '../proxy.ts';
 import type { Scope } from '../scope.ts';
+import { uphold } from '../verdict.ts';
 import { type Hop, throughCache } from './cached.ts';
 import { openConnections } from './connections.ts';
 import type { Escort } from './escort.ts';
 import { exchange, type OnHead } from './exchange.ts';
 import {
-  addTime,
   type CachedResponse,
   type HttpRequest,
   type HttpResult,
@@ -40,9 +39,8 @@ export function openHttpClient(home: Home, { config }: Settings): HttpClient {
     const target = httpTarget(request.method, url);
     screenHostHeader(scope, target, request.headers.host);
     const proxy = proxyFor(scope, target);
-    const started = performance.now();
     const clearance = await clear(scope, target, proxy !== undefined);
-    if (!fixedAddresses(target.host)) addTime(timing, 'dns', started);
+    if (clearance.lookupMs !== undefined) timing.dns = (timing.dns ?? 0) + clearance.lookupMs;
 
     const client = clientCertificateFor(scope, clearance);
     const route = { scope, url, clearance, proxy, client, timing };
@@ -104,7 +102,8 @@ async function uncached(hop: Hop): Promise<CachedResponse> {
 function screenHostHeader(scope: Scope, target: Target, header: string | undefined): void {
   const url = header === undefined ? null : URL.parse(`http://${header}`);
   const named = url && { ...target, host: hostOf(url) };
-  if (named && decideOnName(scope.settings.policy, named)?.verdict === 'deny') screen(scope, named);
+  const ruling = named && decideOnName(scope.settings.policy, named);
+  if (named && ruling?.verdict === 'deny') uphold(scope, named, ruling);
 }
 
 /** The earlier hops did happen, which matters if the first was a POST. */

@@ -1,0 +1,108 @@
+import { type Answer, isApproval, type Request } from '../contract/approval.ts';
+import { Failure } from '../contract/failure.ts';
+import { lazy } from '../contract/lazy.ts';
+import { screen } from '../net/guard.ts';
+import type { Scope } from '../net/scope.ts';
+import { describeTarget } from '../policy/target.ts';
+import type { CallFacts, CallStart } from '../store/audit/record.ts';
+import type { Settings } from '../store/config-file.ts';
+import { type Plan, roundMs, type ToolResult } from '../tools/tool.ts';
+import { type Clock, underDeadline } from './deadline.ts';
+import { type Call, type Parts, usable } from './parts.ts';
+
+/** A call that is on record, and whose arguments make sense. */
+export interface Admitted {
+  call: Call;
+  input: unknown;
+  plan: Plan;
+  record: CallStart;
+  facts: CallFacts;
+}
+
+const loadApproval = lazy(() => import('./approval.ts'));
+
+/** Authorise, limit, and run under a deadline. */
+export function govern(parts: Parts, admitted: Admitted, settings: Settings): Promise<ToolResult> {
+  const { call, plan, facts } = admitted;
+
+  return underDeadline(plan.timeout ?? settings.config.timeout, call.signal, async (clock) => {
+    const scope = scopeFor(parts, admitted, settings, clock);
+    checkSwitches(scope, call.tool);
+    if (plan.target) await screen(scope, plan.target);
+    // A user who has just allowed this very call is not asked about it twice.
+    if (asksEveryTime(scope, call.tool) && facts.approval !== 'once')
+      await confirm(scope, admitted);
+
+    const { config } = scope.settings;
+    await scope.limiter.enforce('rateLimits', call.tool, config.rateLimits[call.tool]);
+    const { signal } = clock;
+    signal.throwIfAborted();
+    return plan.run({ signal, config, network: parts.networkFor(scope), results: scope.results });
+  });
+}
+
+function scopeFor(parts: Parts, admitted: Admitted, settings: Settings, clock: Clock): Scope {
+  const { call, input, record, facts } = admitted;
+  const { signal } = clock;
+  const note = (more: CallFacts) => Object.assign(facts, more);
+  const ask: Scope['ask'] = (request, isNeeded) => clock.suspend(() => seek(request, isNeeded));
+  const scope: Scope = { settings, signal, note, ask, approved: [], ...parts.services };
+
+  async function seek(request: Request, isNeeded: () => boolean): Promise<Answer> {
+    const { seekApproval } = await loadApproval();
+    const started = performance.now();
+    let waited = false;
+    try {
+      const answer = await seekApproval(parts.home, request, {
+        id: record.request_id,
+        client: record.client,
+        tool: record.tool_name,
+        arguments: record.arguments,
+        input,
+        waitSeconds: scope.settings.config.approvals.waitSeconds,
+        signal,
+        progress: call.progress,
+        async isOpen() {
+          waited = true;
+          scope.settings = usable(parts.home, await parts.readSettings());
+          checkSwitches(scope, call.tool);
+          return isNeeded();
+        },
+      });
+      if (answer.kind !== 'unasked' && answer.kind !== 'settled') note({ approval: answer.kind });
+      return answer;
+    } finally {
+      if (waited)
+        note({ waited_ms: roundMs((facts.waited_ms ?? 0) + performance.now() - started) });
+    }
+  }
+
+  return scope;
+}
+
+function checkSwitches(scope: Scope, tool: string): void {
+  const { paused, tools } = scope.settings.config;
+  if (paused) throw refusal(scope, 'paused', 'The user has paused all tools. Tell them, and wait.');
+  if (tools[tool] === 'off') {
+    const message = `${tool} is switched off. The user can turn it on in the tools setting.`;
+    throw refusal(scope, `tools.${tool}`, message);
+  }
+}
+
+const asksEveryTime = (scope: Scope, tool: string) => scope.settings.config.tools[tool] === 'ask';
+
+async function confirm(scope: Scope, { call: { tool }, plan }: Admitted): Promise<void> {
+  const reason = `${tool} is set to ask every time`;
+  const target = plan.target ? describeTarget(plan.target) : tool;
+  const request = { target, reason, scope: `every call of ${tool}` };
+  const answer = await scope.ask(request, () => asksEveryTime(scope, tool));
+  if (isApproval(answer) || answer.kind === 'settled') return;
+  const next = `The user can set tools.${tool} to "on".`;
+  const sentences = [`${reason}.`, answer.remark, answer.kind !== 'refused' && next];
+  throw refusal(scope, `tools.${tool}`, sentences.filter(Boolean).join(' '));
+}
+
+function refusal(scope: Scope, rule: string, message: string): Failure {
+  scope.note({ verdict: 'deny', rule, reason: undefined, remedy: undefined });
+  return new Failure('DENIED', message, { rule });
+}

@@ -1,0 +1,40 @@
+import type { Outcome } from '../config/parse.ts';
+import { Failure } from '../contract/failure.ts';
+import type { Network } from '../net/network.ts';
+import type { Scope, Services } from '../net/scope.ts';
+import { formatProblem } from '../schema/json-schema.ts';
+import type { AuditWriter } from '../store/audit/writer.ts';
+import type { Settings } from '../store/config-file.ts';
+import type { Home } from '../store/home.ts';
+import type { Log } from './log.ts';
+import type { Registry } from './registry.ts';
+
+export interface Call {
+  tool: string;
+  arguments: unknown;
+  /** A label for the audit. It grants nothing. */
+  client: string;
+  signal: AbortSignal;
+  /** Tells the client what a long call is doing. */
+  progress?: (message: string) => void;
+}
+
+/** What the call path is made of. */
+export interface Parts {
+  home: Home;
+  registry: Registry;
+  audit: AuditWriter;
+  log: Log;
+  services: Services;
+  readSettings(): Promise<Outcome<Settings>>;
+  networkFor(scope: Scope): Network;
+  nextRequestId(): string;
+}
+
+/** Refuses the call if the settings are broken. */
+export function usable(home: Home, settings: Outcome<Settings>): Settings {
+  if (settings.ok) return settings.value;
+  const what = settings.problems.slice(0, 10).map(formatProblem).join(' ');
+  const message = `Calls are refused until the settings are fixed. In ${home.config}: ${what}`;
+  throw new Failure('CONFIG', message);
+}
