@@ -5,6 +5,8 @@ import { screen } from '../net/guard.ts';
 import type { Scope } from '../net/scope.ts';
 import { describeTarget } from '../policy/target.ts';
 import type { CallFacts, CallStart } from '../store/audit/record.ts';
+import { CUT } from '../policy/redact-arguments.ts';
+import { isRecord } from '../schema/json-schema.ts';
 import type { Settings } from '../store/config-file.ts';
 import { type Plan, roundMs, type ToolResult } from '../tools/tool.ts';
 import { type Clock, underDeadline } from './deadline.ts';
@@ -57,7 +59,7 @@ function scopeFor(parts: Parts, admitted: Admitted, settings: Settings, clock: C
         id: record.request_id,
         client: record.client,
         tool: record.tool_name,
-        arguments: record.arguments,
+        arguments: asGiven(record.arguments, call.arguments),
         input,
         waitSeconds: scope.settings.config.approvals.waitSeconds,
         signal,
@@ -78,6 +80,12 @@ function scopeFor(parts: Parts, admitted: Admitted, settings: Settings, clock: C
   }
 
   return scope;
+}
+
+/** The redacted arguments with no defaults, which would only be more for the user to read. */
+function asGiven(redacted: unknown, given: unknown): unknown {
+  if (!isRecord(redacted) || !isRecord(given)) return redacted;
+  return Object.fromEntries(Object.entries(redacted).filter(([name]) => name in given || name === CUT));
 }
 
 function checkSwitches(scope: Scope, tool: string): void {

@@ -34,7 +34,11 @@ export interface Parts {
 /** Refuses the call if the settings are broken. */
 export function usable(home: Home, settings: Outcome<Settings>): Settings {
   if (settings.ok) return settings.value;
-  const what = settings.problems.slice(0, 10).map(formatProblem).join(' ');
+  throw brokenSettings(home, settings.problems.map(formatProblem));
+}
+
+export function brokenSettings(home: Home, problems: string[]): Failure {
+  const what = problems.slice(0, 10).join(' ');
   const message = `Calls are refused until the settings are fixed. In ${home.config}: ${what}`;
-  throw new Failure('CONFIG', message);
+  return new Failure('CONFIG', message);
 }

@@ -32,6 +32,38 @@ const SERVER = {
   },
 } as const;
 
+const HELP = {
+  'toolgate.getStarted': { title: 'Get Started', menus: [inTitle('tools', 'help@0')] },
+  'toolgate.diagnose': { title: 'Show Diagnostics', menus: [inTitle('tools', 'help@2')] },
+} as const;
+
+const APPROVALS = {
+  'toolgate.pause': {
+    title: 'Pause All Tools',
+    icon: 'debug-pause',
+    inPalette: '!config.toolgate.paused',
+    menus: [inTitle('tools', 'navigation@0', '!config.toolgate.paused')],
+  },
+  'toolgate.resume': {
+    title: 'Resume All Tools',
+    icon: 'debug-continue',
+    inPalette: 'config.toolgate.paused',
+    menus: [inTitle('tools', 'navigation@0', 'config.toolgate.paused')],
+  },
+  'toolgate.allowOnce': answer('Allow Once', 'check', /^waiting/, 1),
+  'toolgate.allowForAnHour': answer('Allow for an Hour', 'history', /^waiting/, 2),
+  'toolgate.allowAlways': answer('Always Allow', 'check-all', /^waiting:rule$/, 3),
+  'toolgate.deny': answer('Deny', 'circle-slash', /^waiting/, 4),
+  'toolgate.revoke': answer('Revoke', 'close', /^grant$/, 5),
+  'toolgate.openApproval': { title: 'Open Waiting Call', inPalette: false },
+} as const;
+
+/** A button on a row of the Approvals view, and in its menu for the keyboard. */
+function answer(title: string, icon: string, row: RegExp, place: number): CommandSpec {
+  const menus = ['inline', 'answer'].map((group) => onRow('approvals', row, `${group}@${place}`));
+  return { title, icon, inPalette: false, menus };
+}
+
 const TOOLS = {
   'toolgate.openSchema': {
     title: 'Open Schema',
@@ -41,6 +73,11 @@ const TOOLS = {
   },
   'toolgate.switchTool': {
     title: 'Switch On or Off',
+    inPalette: false,
+    menus: [onRow('tools', /^tool:/, 'tool')],
+  },
+  'toolgate.askEveryTime': {
+    title: 'Ask Every Time, or Stop Asking',
     inPalette: false,
     menus: [onRow('tools', /^tool:/, 'tool')],
   },
@@ -90,6 +127,8 @@ const ACTIVITY = {
 /** Every command. The manifest's commands and menus are generated from this. */
 export const COMMANDS = {
   ...SERVER,
+  ...HELP,
+  ...APPROVALS,
   ...TOOLS,
   ...RUNNING,
   ...CLIENTS,

@@ -47,3 +47,7 @@ export function problemsOf({ state, status, published }: Health): string[] {
   if (published?.problems.length) return published.problems;
   return (state.kind === 'running' && status?.problems) || [];
 }
+
+export function isPaused({ published }: Health): boolean {
+  return published?.config?.paused === true;
+}

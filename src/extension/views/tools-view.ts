@@ -4,8 +4,16 @@ import { dotted, formatCount, formatDuration } from '../../contract/text.ts';
 import { type ObjectSchema, typesOf } from '../../schema/json-schema.ts';
 import type { AuditedCall } from '../../store/audit/record.ts';
 import { callFigures } from '../activity/figures.ts';
-import { describeServer, type Health, problemsOf } from './health.ts';
+import { describeServer, type Health, isPaused, problemsOf } from './health.ts';
 import { type Content, coverage, type Row } from './row.ts';
+
+const PAUSED: Row = {
+  id: 'paused',
+  label: 'All tools are paused',
+  description: 'select to resume',
+  icon: { name: 'debug-pause', tone: 'warning' },
+  command: 'toolgate.resume',
+};
 
 export function toolsContent(health: Health, calls: readonly AuditedCall[]): Content {
   const tools = (health.status?.tools ?? []).map((tool) =>
@@ -16,7 +24,7 @@ export function toolsContent(health: Health, calls: readonly AuditedCall[]): Con
     ),
   );
   return {
-    rows: [serverRow(health), ...problemsOf(health).map(problemRow), ...tools],
+    rows: [serverRow(health), ...(isPaused(health) ? [PAUSED] : []), ...problemsOf(health).map(problemRow), ...tools],
     description: coverage(calls),
   };
 }
@@ -54,6 +62,7 @@ function toolRow(
     label: tool.name,
     description: dotted(
       !enabled && 'off',
+      config?.tools[tool.name] === 'ask' && 'asks every time',
       formatCount(count, 'call'),
       errors > 0 && formatCount(errors, 'error'),
       refused > 0 && `${refused} refused`,

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import { Failure, messageOf } from '../../contract/failure.ts';
-import { brokenSettings } from '../../engine/call.ts';
+import { brokenSettings } from '../../engine/parts.ts';
 import type { Source } from '../../policy/secrets.ts';
 import { formatProblem } from '../../schema/json-schema.ts';
 import { openConfigFile } from '../../store/config-file.ts';

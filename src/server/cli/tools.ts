@@ -1,4 +1,4 @@
-import { brokenSettings } from '../../engine/call.ts';
+import { brokenSettings } from '../../engine/parts.ts';
 import type { Home } from '../../store/home.ts';
 import { inspect } from './inspect.ts';
 import { print, printTable } from './terminal.ts';

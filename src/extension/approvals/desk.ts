@@ -1,0 +1,132 @@
+import { commands, Disposable, StatusBarAlignment, ThemeColor, window } from 'vscode';
+import { messageOf } from '../../contract/failure.ts';
+import { formatCount } from '../../contract/text.ts';
+import { isRecord } from '../../schema/json-schema.ts';
+import { grantsIn } from '../../store/approvals.ts';
+import type { Home } from '../../store/home.ts';
+import { listLive, presenceIn } from '../../store/live.ts';
+import { feed } from '../activity/feed.ts';
+import { notify } from '../notify.ts';
+import { derived } from '../observable.ts';
+import type { ReportTabs } from '../reports/tabs.ts';
+import type { EditorSettings } from '../settings/editor-settings.ts';
+import { createTree, type RowHandle } from '../views/tree.ts';
+import { answer, type Choice } from './answer.ts';
+import { type Pending, pendingApprovals, type Waiting } from './pending.ts';
+import { promptTurns } from './turns.ts';
+import { approvalsContent, promptText, questionReport } from './wording.ts';
+
+const NONE: Pending = { waiting: [], grants: [] };
+const SETTLE_MS = 300;
+
+/** Every window lists the waiting calls. Only the one that the user came to last interrupts. */
+export function approvalDesk(home: Home, settings: EditorSettings, tabs: ReportTabs) {
+  const reading = feed(pendingApprovals(home));
+  const pending = derived([reading], () => (reading.value.kind === 'ready' ? reading.value.data : NONE));
+  const presence = presenceIn(home);
+  const turns = promptTurns();
+  const badge = waitingBadge();
+  let saving = 0;
+  let listed = false;
+
+  const cameHere = () => presence.announce({ kind: 'editor', focusedAt: Date.now() });
+
+  function isFrontWindow(): boolean {
+    const [front] = listLive(home, 'editor').sort((a, b) => b.focusedAt - a.focusedAt);
+    return front?.pid === process.pid;
+  }
+
+  function onPending({ waiting, grants }: Pending): void {
+    badge.show(waiting.length);
+    if (listed !== waiting.length + grants.length > 0) {
+      listed = !listed;
+      void commands.executeCommand('setContext', 'toolgate.hasApprovals', listed);
+    }
+    const call = waiting.length > 0 && saving === 0 && isFrontWindow() && turns.next(waiting);
+    if (!call) return;
+    notify('Warning', promptText(call), {
+      'Allow Once': () => decide(call, 'once'),
+      'For an Hour': () => decide(call, 'hour'),
+      ...(call.rule && { Always: () => decide(call, 'always') }),
+      Deny: () => decide(call, 'deny'),
+    });
+  }
+
+  async function decide(call: Waiting, choice: Choice | 'always'): Promise<void> {
+    saving++;
+    try {
+      if (choice !== 'always') answer(home, call, choice);
+      else if (call.rule) await allowAlways(call.rule, call.subject);
+      if (choice !== 'deny') turns.allowed(call);
+    } catch (error) {
+      notify('Error', `Your answer was not saved: ${messageOf(error)}`);
+    } finally {
+      // The calls that it covers need a moment to notice.
+      setTimeout(() => saving--, SETTLE_MS);
+    }
+  }
+
+  async function allowAlways(rule: string, host?: string): Promise<void> {
+    await settings.append('network.allow', rule);
+    const widen = host && { [`Allow All of ${host}`]: () => settings.append('network.allow', host) };
+    notify('Information', `Added "${rule}" to the allowlist.`, { ...widen });
+  }
+
+  const onRow = (act: (call: Waiting) => unknown) => (handle: RowHandle) => {
+    const call = pending.value.waiting.find(({ fingerprint }) => fingerprint === handle.row.id);
+    return call ? act(call) : notify('Information', 'That call is no longer waiting.');
+  };
+  const choosing = (choice: Choice | 'always') => onRow((call) => decide(call, choice));
+
+  setImmediate(cameHere);
+  const parts = Disposable.from(
+    badge,
+    pending.onChange(onPending),
+    window.onDidChangeWindowState(({ focused, active }) => focused && active && cameHere()),
+    createTree({
+      id: 'toolgate.approvals',
+      inputs: [pending],
+      render: () => approvalsContent(pending.value),
+    }),
+    new Disposable(() => presence.withdraw()),
+  );
+
+  return {
+    dispose: () => void parts.dispose(),
+    handlers: {
+      'toolgate.allowOnce': choosing('once'),
+      'toolgate.allowForAnHour': choosing('hour'),
+      'toolgate.allowAlways': choosing('always'),
+      'toolgate.deny': choosing('deny'),
+      'toolgate.openApproval': onRow((call) => tabs.show(questionReport(call))),
+      'toolgate.revoke': ({ row }: RowHandle) => grantsIn(home).spend('hour', row.id),
+      'toolgate.askEveryTime': ({ row: { label } }: RowHandle) =>
+        settings.update('tools', (typed) => {
+          const switches = isRecord(typed) ? typed : {};
+          return { ...switches, [label]: switches[label] === 'ask' ? 'on' : 'ask' };
+        }),
+      'toolgate.pause': () => settings.update('paused', () => true),
+      'toolgate.resume': () => settings.update('paused', () => undefined),
+    },
+  };
+}
+
+export type ApprovalDesk = ReturnType<typeof approvalDesk>;
+
+/** A notification hides itself, or is muted. This stays for as long as a call waits. */
+function waitingBadge() {
+  const item = window.createStatusBarItem('approvals', StatusBarAlignment.Right);
+  item.name = 'MCP Toolgate Approvals';
+  item.command = 'toolgate.approvals.focus';
+  item.backgroundColor = new ThemeColor('statusBarItem.warningBackground');
+  return {
+    show(count: number): void {
+      if (count === 0) return item.hide();
+      const label = `${formatCount(count, 'call')} waiting for approval`;
+      item.text = `$(question) ${label}`;
+      item.accessibilityInformation = { label };
+      item.show();
+    },
+    dispose: () => item.dispose(),
+  };
+}

@@ -1,0 +1,74 @@
+import { dotted, formatTime, oneLine } from '../../contract/text.ts';
+import { isRecord } from '../../schema/json-schema.ts';
+import type { Report } from '../reports/report.ts';
+import type { Content, Row } from '../views/row.ts';
+import type { Pending, Waiting } from './pending.ts';
+
+/** The arguments that make up a target. */
+const IN_TARGET = new Set(['url', 'method', 'host', 'port']);
+
+/** Our own words come first and the agent's last, so that padding cannot push the target out. */
+export function promptText(call: Waiting): string {
+  const { target, tool, reason, scope, rule, count } = call;
+  const repeats = count > 1 ? `, ${count} times` : '';
+  const rest = otherArguments(call);
+  return [
+    `Allow ${oneLine(target, 250)}?`,
+    `Asked by “${oneLine(call.client, 40)}” through ${tool}${repeats}, and ${oneLine(reason, 150)}.`,
+    `An hour covers ${oneLine(scope, 100)}${rule ? '; always adds this one to the allowlist' : ''}.`,
+    rest && `Arguments: ${oneLine(rest, 250)}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function otherArguments({ arguments: given, target }: Waiting): string {
+  const others = Object.entries(isRecord(given) ? given : {}).filter(
+    ([name, value]) => !(IN_TARGET.has(name) && target.includes(String(value))),
+  );
+  return others.length > 0 ? JSON.stringify(Object.fromEntries(others)) : '';
+}
+
+export function questionReport(call: Waiting): Report {
+  return {
+    name: `Approval for ${call.tool}`,
+    key: call.id,
+    heading: `Allow ${call.target}?`,
+    facts: {
+      Client: call.client,
+      Tool: call.tool,
+      Reason: call.reason,
+      'Waits until': formatTime(call.expires),
+      'An hour covers': call.scope,
+      'Always adds': call.rule,
+    },
+    sections: [{ title: 'Arguments', content: JSON.stringify(call.arguments, null, 2) }],
+  };
+}
+
+/** A row's id is the fingerprint of its call, or what its grant covers. */
+export function approvalsContent({ waiting, grants }: Pending): Content {
+  const granted = grants.map(
+    ({ covers, expires }): Row => ({
+      id: covers,
+      label: covers,
+      description: `allowed until ${formatTime(expires)}`,
+      icon: { name: 'history', tone: 'good' },
+      context: 'grant',
+    }),
+  );
+  return { rows: [...waiting.map(waitingRow), ...granted] };
+}
+
+function waitingRow(call: Waiting): Row {
+  const { fingerprint, target, client, tool, count, reason, rule } = call;
+  return {
+    id: fingerprint,
+    label: target,
+    description: dotted(count > 1 && `${count} times`, client, tool),
+    tooltip: [target, `${client} · ${tool}`, reason, otherArguments(call)],
+    icon: { name: 'question', tone: 'warning' },
+    context: rule ? 'waiting:rule' : 'waiting',
+    command: 'toolgate.openApproval',
+  };
+}
