@@ -3,10 +3,10 @@ import { Failure } from '../contract/failure.ts';
 import { lazy } from '../contract/lazy.ts';
 import { screen } from '../net/guard.ts';
 import type { Scope } from '../net/scope.ts';
-import { describeTarget } from '../policy/target.ts';
-import type { CallFacts, CallStart } from '../store/audit/record.ts';
 import { CUT } from '../policy/redact-arguments.ts';
+import { describeTarget } from '../policy/target.ts';
 import { isRecord } from '../schema/json-schema.ts';
+import type { CallFacts, CallStart } from '../store/audit/record.ts';
 import type { Settings } from '../store/config-file.ts';
 import { type Plan, roundMs, type ToolResult } from '../tools/tool.ts';
 import { type Clock, underDeadline } from './deadline.ts';
@@ -85,7 +85,9 @@ function scopeFor(parts: Parts, admitted: Admitted, settings: Settings, clock: C
 /** The redacted arguments with no defaults, which would only be more for the user to read. */
 function asGiven(redacted: unknown, given: unknown): unknown {
   if (!isRecord(redacted) || !isRecord(given)) return redacted;
-  return Object.fromEntries(Object.entries(redacted).filter(([name]) => name in given || name === CUT));
+  return Object.fromEntries(
+    Object.entries(redacted).filter(([name]) => name in given || name === CUT),
+  );
 }
 
 function checkSwitches(scope: Scope, tool: string): void {

@@ -2,13 +2,16 @@ import { EventEmitter, type ExtensionContext, env, window, workspace } from 'vsc
 import { messageOf } from '../contract/failure.ts';
 import { PRODUCT } from '../contract/product.ts';
 import { defaultHome } from '../store/home.ts';
+import { approvalDesk } from './approvals/desk.ts';
 import { installServer } from './clients/install.ts';
 import { offerToEditor } from './clients/provider.ts';
 import { commandHandlers } from './commands/handlers.ts';
 import { registerCommands } from './commands/register.ts';
+import { trackMilestones } from './help/milestones.ts';
 import { derived } from './observable.ts';
 import { reportTabs } from './reports/tabs.ts';
 import { storedValues } from './secrets/stored-values.ts';
+import { cliOf } from './server/cli.ts';
 import { launchOf } from './server/launch.ts';
 import { manageServer } from './server/managed-server.ts';
 import { followEditorSettings } from './settings/editor-settings.ts';
@@ -41,12 +44,14 @@ export function activate(context: ExtensionContext): void {
   const sidebar = createSidebar(home, health, settings);
   const tabs = reportTabs();
   const secrets = storedValues(home, bundled);
+  const approvals = approvalDesk(home, settings, tabs);
   const launchChanged = new EventEmitter<void>();
   const extensionId = context.extension.id;
 
   context.subscriptions.push(
     { dispose: () => void server.stop() },
     settings,
+    approvals,
     sidebar,
     tabs,
     launchChanged,
@@ -54,6 +59,9 @@ export function activate(context: ExtensionContext): void {
     raiseAlerts(server, settings, log),
     registerCommands(
       commandHandlers({
+        approvals,
+        cli: cliOf(home, bundled),
+        health,
         extensionId,
         home,
         log,
@@ -82,6 +90,7 @@ export function activate(context: ExtensionContext): void {
   void settings.publish().then(async ({ editor }) => {
     if (editor.autoStart) await server.start();
     else log.info('toolgate.editor.autoStart is off, so the server starts with the first command.');
+    context.subscriptions.push(trackMilestones(home, settings));
     // This is what brings the entries that other clients already have up to this version.
     await installServer(home, bundled).catch((error: unknown) =>
       log.error(`The server could not be installed for other clients: ${messageOf(error)}`),

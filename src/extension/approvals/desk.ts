@@ -22,7 +22,9 @@ const SETTLE_MS = 300;
 /** Every window lists the waiting calls. Only the one that the user came to last interrupts. */
 export function approvalDesk(home: Home, settings: EditorSettings, tabs: ReportTabs) {
   const reading = feed(pendingApprovals(home));
-  const pending = derived([reading], () => (reading.value.kind === 'ready' ? reading.value.data : NONE));
+  const pending = derived([reading], () =>
+    reading.value.kind === 'ready' ? reading.value.data : NONE,
+  );
   const presence = presenceIn(home);
   const turns = promptTurns();
   const badge = waitingBadge();
@@ -68,7 +70,9 @@ export function approvalDesk(home: Home, settings: EditorSettings, tabs: ReportT
 
   async function allowAlways(rule: string, host?: string): Promise<void> {
     await settings.append('network.allow', rule);
-    const widen = host && { [`Allow All of ${host}`]: () => settings.append('network.allow', host) };
+    const widen = host && {
+      [`Allow All of ${host}`]: () => settings.append('network.allow', host),
+    };
     notify('Information', `Added "${rule}" to the allowlist.`, { ...widen });
   }
 

@@ -23,7 +23,11 @@ export function pendingApprovals(home: Home): Source<Pending> {
     async read() {
       const all = grantsIn(home).list();
       const grants = all.filter(({ kind }) => kind === 'hour');
-      const waiting = merged(questionsIn(home).list().filter((question) => !isAnswered(question, all)));
+      const waiting = merged(
+        questionsIn(home)
+          .list()
+          .filter((question) => !isAnswered(question, all)),
+      );
       isEmpty = waiting.length + grants.length === 0;
       return { waiting, grants };
     },

@@ -18,7 +18,9 @@ export function promptTurns(now: () => number = Date.now) {
   return {
     next<Waiting extends Asked>(waiting: readonly Waiting[]): Waiting | undefined {
       const time = now();
-      const stillWaits = waiting.some(({ fingerprint }) => fingerprint === last?.question.fingerprint);
+      const stillWaits = waiting.some(
+        ({ fingerprint }) => fingerprint === last?.question.fingerprint,
+      );
       if (last && (time - last.at < QUIET_MS || (stillWaits && time < last.question.expires)))
         return undefined;
 

@@ -2,6 +2,8 @@ import { commands, env, type LogOutputChannel, window } from 'vscode';
 import { PRODUCT } from '../../contract/product.ts';
 import { clearCache } from '../../store/cache/files.ts';
 import type { Home } from '../../store/home.ts';
+import type { ApprovalDesk } from '../approvals/desk.ts';
+import { type HelpParts, helpCommands } from '../help/commands.ts';
 import { notify } from '../notify.ts';
 import type { ReportTabs } from '../reports/tabs.ts';
 import { callReport, httpReport, schemaReport, tcpSentence } from '../reports/templates.ts';
@@ -17,7 +19,8 @@ import { httpRequestPrompt, tcpConnectPrompt } from './prompts.ts';
 import type { Handlers } from './register.ts';
 import { runTool } from './run-tool.ts';
 
-export interface Parts {
+export interface Parts extends HelpParts {
+  approvals: ApprovalDesk;
   extensionId: string;
   home: Home;
   log: LogOutputChannel;
@@ -40,6 +43,8 @@ export function commandHandlers(parts: Parts): Handlers {
     'toolgate.stopServer': () => server.stop(),
     'toolgate.restartServer': () => server.restart(),
     'toolgate.showLog': () => log.show(),
+    ...parts.approvals.handlers,
+    ...helpCommands(parts),
 
     async 'toolgate.tcpConnect'() {
       const args = await askTcpConnect();

@@ -27,7 +27,13 @@ export function helpCommands({ extensionId, home, cli, health, settings, tabs }:
       Workspace: `${formatCount(workspace.workspaceFolders?.length ?? 0, 'folder')}, ${workspace.isTrusted ? 'trusted' : 'untrusted'}`,
     };
     const typed = (key: string) => settings.typed(key);
-    return diagnosticsReport({ home, health: health.value, editor, typed, doctor: stdout || (fault ?? '') });
+    return diagnosticsReport({
+      home,
+      health: health.value,
+      editor,
+      typed,
+      doctor: stdout || (fault ?? ''),
+    });
   }
 
   return {

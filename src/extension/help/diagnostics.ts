@@ -28,7 +28,10 @@ export async function diagnosticsReport(surroundings: Surroundings): Promise<Rep
   const servers = listLive(home, 'server').map(
     ({ client, pid, since }) => `${client} (pid ${pid}) since ${formatTime(since)}`,
   );
-  const settings = CATALOG.map((setting) => [setting.id, outline(setting, typed(setting.path.join('.')))]);
+  const settings = CATALOG.map((setting) => [
+    setting.id,
+    outline(setting, typed(setting.path.join('.'))),
+  ]);
 
   return {
     name: 'Toolgate Diagnostics',
@@ -42,7 +45,10 @@ export async function diagnosticsReport(surroundings: Surroundings): Promise<Rep
     sections: [
       { title: 'Problems', content: scrub(problemsOf(health).join('\n')) },
       { title: 'Checks', content: scrub(doctor) },
-      { title: 'Connected clients', content: scrub(servers.map((line) => oneLine(line)).join('\n')) },
+      {
+        title: 'Connected clients',
+        content: scrub(servers.map((line) => oneLine(line)).join('\n')),
+      },
       { title: 'Settings that are set', content: Object.fromEntries(settings) as Facts },
       { title: 'Recent calls', content: await recentOutcomes(home) },
     ],
@@ -51,7 +57,9 @@ export async function diagnosticsReport(surroundings: Surroundings): Promise<Rep
 
 /** Problems quote the value at fault, which may be a private host. */
 function scrub(text: string): string {
-  return redactText(text).replaceAll(homedir(), '~').replaceAll(/\("[^\n]*?"\)|got "[^\n]*"/g, '(…)');
+  return redactText(text)
+    .replaceAll(homedir(), '~')
+    .replaceAll(/\("[^\n]*?"\)|got "[^\n]*"/g, '(…)');
 }
 
 /** Numbers, switches and choices are shown. Of the rest, only that it is set, and how much. */

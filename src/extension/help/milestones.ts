@@ -27,12 +27,12 @@ export function trackMilestones(home: Home, settings: EditorSettings): Disposabl
     if (reached.has('agentCalled')) audit.dispose();
   });
 
-  return Disposable.from(
-    audit,
-    settings.published.onChange((published) => {
-      const config = published?.config;
-      mark('hasRules', config?.network.allow.length);
-      mark('hasSecrets', Object.keys(config?.secrets ?? {}).length);
-    }),
-  );
+  function markSettings(): void {
+    const config = settings.published.value?.config;
+    mark('hasRules', config?.network.allow.length);
+    mark('hasSecrets', Object.keys(config?.secrets ?? {}).length);
+  }
+
+  markSettings();
+  return Disposable.from(audit, settings.published.onChange(markSettings));
 }

@@ -12,7 +12,9 @@ export function cliOf(home: Home, script: string): Cli {
         [script, '--home', home.root, ...args],
         { env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' }, windowsHide: true },
         (error, stdout, stderr) => {
-          const fault = error ? stderr.replace(/^[A-Z_]+: /, '').trim() || error.message : undefined;
+          const fault = error
+            ? stderr.replace(/^[A-Z_]+: /, '').trim() || error.message
+            : undefined;
           resolve({ stdout: stdout.trim(), fault });
         },
       );

@@ -9,7 +9,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { messageOf } from '../../contract/failure.ts';
 import { type ServerStatus, STATUS_METHOD } from '../../contract/messages.ts';
-import { PRODUCT } from '../../contract/product.ts';
+import { EDITOR_CLIENT, PRODUCT } from '../../contract/product.ts';
 import { isRecord } from '../../schema/json-schema.ts';
 import type { Log } from '../log.ts';
 import { type Child, spawnChild } from './child.ts';
@@ -38,8 +38,6 @@ export interface ConnectOptions {
   onToolsChanged(this: void): void;
 }
 
-/** How the audit names calls that the user makes from the editor. */
-const CLIENT_NAME = 'toolgate-editor';
 const START_TIMEOUT_MS = 20_000;
 /** The server holds each call to its own deadline, so the SDK's is set as far off as a timer goes. */
 const NO_TIMEOUT = 2 ** 31 - 1;
@@ -58,7 +56,7 @@ export async function connect(launch: Launch, options: ConnectOptions): Promise<
   const { log, signal, onToolsChanged } = options;
   signal.throwIfAborted();
   const child = spawnChild(launch, log);
-  const client = new Client({ name: CLIENT_NAME, version: PRODUCT.version });
+  const client = new Client({ name: EDITOR_CLIENT, version: PRODUCT.version });
   client.onerror = (error) => log.warn(error.message);
   client.setNotificationHandler('notifications/tools/list_changed', onToolsChanged);
 

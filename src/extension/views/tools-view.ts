@@ -24,7 +24,12 @@ export function toolsContent(health: Health, calls: readonly AuditedCall[]): Con
     ),
   );
   return {
-    rows: [serverRow(health), ...(isPaused(health) ? [PAUSED] : []), ...problemsOf(health).map(problemRow), ...tools],
+    rows: [
+      serverRow(health),
+      ...(isPaused(health) ? [PAUSED] : []),
+      ...problemsOf(health).map(problemRow),
+      ...tools,
+    ],
     description: coverage(calls),
   };
 }

@@ -5,7 +5,7 @@ const vscode = require('vscode');
 
 /** Each window listens beside its first folder. A request is a function's source and its argument. */
 exports.activate = () => {
-  const path = `${vscode.workspace.workspaceFolders[0].uri.fsPath}.sock`;
+  const path = `${vscode.workspace.workspaceFolders?.[0].uri.fsPath ?? `${process.env.HOME}/empty`}.sock`;
   rmSync(path, { force: true });
   createServer({ allowHalfOpen: true }, (socket) => {
     const chunks = [];

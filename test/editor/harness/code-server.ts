@@ -15,6 +15,8 @@ export interface CodeServerOptions {
   /** Stands in for HOME. The editor keeps all its state under it. */
   scratch: string;
   extensions: string[];
+  /** If not, every workspace is trusted. */
+  asksForTrust?: boolean;
 }
 
 export function userSettingsPath(scratch: string): string {
@@ -39,7 +41,8 @@ export async function startCodeServer(options: CodeServerOptions): Promise<CodeS
   const installs = extensions.flatMap((vsix) => ['--install-extension', vsix]);
   await promisify(execFile)(program, [...directories, ...installs], { env });
 
-  const flags = ['--disable-telemetry', '--disable-update-check', '--disable-workspace-trust'];
+  const flags = ['--disable-telemetry', '--disable-update-check'];
+  if (!options.asksForTrust) flags.push('--disable-workspace-trust');
   const address = ['--auth', 'none', '--bind-addr', '127.0.0.1:0'];
   // The wrapper script passes no signal on, so the editor gets a process group to be ended by.
   const child = spawn(program, [...directories, ...address, ...flags], {

@@ -17,6 +17,9 @@ export interface Editor {
   home: Home;
   /** Opens a window on a new folder, and waits until its extensions run. */
   openWindow(workspaceSettings?: Settings): Promise<EditorWindow>;
+  openEmptyWindow(): Promise<EditorWindow>;
+  /** Opens a workspace file that names these folders of `scratch`. */
+  openWorkspace(names: string[], workspaceSettings?: Settings): Promise<EditorWindow>;
   close(): Promise<void>;
 }
 
@@ -45,12 +48,13 @@ export async function startEditor(
   const scratch = mkdtempSync(join(tmpdir(), 'toolgate-editor-'));
   writeJson(userSettingsPath(scratch), { ...QUIET, ...settings });
 
+  const asksForTrust = 'security.workspace.trust.startupPrompt' in settings;
   const extensions = [resolve(`${name}-${version}.vsix`), await packageDriver(scratch)];
   const browser = await chromium.launch({
     executablePath: which.sync('chromium'),
     env: { HOME: scratch, PATH: process.env.PATH ?? '' },
   });
-  const server = await startCodeServer({ prefix, scratch, extensions });
+  const server = await startCodeServer({ prefix, scratch, extensions, asksForTrust });
   const context = await browser.newContext({
     viewport: { width: 1280, height: 800 },
     permissions: ['clipboard-read', 'clipboard-write'],
@@ -64,6 +68,15 @@ export async function startEditor(
       const folder = join(scratch, `project-${++windows}`);
       writeJson(join(folder, '.vscode', 'settings.json'), workspaceSettings);
       return openWindow(await context.newPage(), server.url, folder);
+    },
+    openEmptyWindow: async () =>
+      openWindow(await context.newPage(), server.url, join(scratch, 'empty'), 'ew=true'),
+    async openWorkspace(names, settings = {}) {
+      const folders = names.map((folder) => ({ path: join(scratch, folder) }));
+      for (const { path } of folders) mkdirSync(path, { recursive: true });
+      const file = join(scratch, `${names.join('-')}.code-workspace`);
+      writeJson(file, { folders, settings });
+      return openWindow(await context.newPage(), server.url, folders[0].path, `workspace=${file}`);
     },
     async close() {
       await browser.close();

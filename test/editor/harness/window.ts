@@ -6,16 +6,21 @@ import { vi } from 'vitest';
 import type * as vscode from 'vscode';
 
 export type EditorWindow = Awaited<ReturnType<typeof openWindow>>;
-export type ViewName = 'Tools' | 'Clients' | 'Cache' | 'Audit Log';
+export type ViewName = 'Approvals' | 'Tools' | 'Clients' | 'Cache' | 'Audit Log';
 
 /** For `expect.poll` and `vi.waitUntil`: an editor on a busy machine is slow. */
 export const SOON = { timeout: 20_000 };
 
 /** One browser tab, driven as a user would drive it. */
-export async function openWindow(page: Page, url: string, folder: string) {
+export async function openWindow(
+  page: Page,
+  url: string,
+  folder: string,
+  query = `folder=${folder}`,
+) {
   const socketPath = `${folder}.sock`;
   page.setDefaultTimeout(SOON.timeout);
-  await page.goto(`${url}?folder=${folder}`);
+  await page.goto(`${url}?${query}`);
   await vi.waitUntil(() => existsSync(socketPath), { timeout: 90_000 });
 
   const quickInput = page.locator('.quick-input-widget');
