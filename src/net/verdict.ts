@@ -43,7 +43,7 @@ function requestFor(target: Target, { reason }: Decision): Request {
   return {
     target: describeTarget(target),
     reason,
-    scope: describeTarget(target.kind === 'http' ? { ...target, path: '' } : target),
+    scope: describeTarget(target.kind === 'http' ? { ...target, path: '/*' } : target),
     subject: hostAndPort(target),
     rule: narrowestRule(target),
   };

@@ -16,10 +16,7 @@ async function request(url, more = {}, client = agent) {
   return result.isError ? result.content[0].text : result.structuredContent.status;
 }
 const press = (name, where = window) =>
-  where
-    .notification(/^Allow |Added/)
-    .getByRole('button', { name })
-    .click();
+  where.notification('Asked by').getByRole('button', { name }).click();
 const allowlist = () =>
   window.evaluate((api) => api.workspace.getConfiguration('toolgate').get('network.allow'));
 

@@ -123,7 +123,7 @@ test('an hour covers that method on that origin, until it is revoked or over', a
     expect(await attempt('/c')).toContain('DENIED');
   }
   now.mockRestore();
-  expect(grantsIn(home).spend('hour', `GET ${origin.url}`)).toBe(true);
+  expect(grantsIn(home).spend('hour', `GET ${origin.url}/*`)).toBe(true);
   expect(await attempt('/c')).toContain('DENIED');
 });
 

@@ -40,6 +40,6 @@ test('a prompt shows the query, and padding does not push out the target', () =>
     count: 1,
     arguments: { method: 'GET', url: 'http://app.test/a?drop=1', body: 'y'.repeat(5000) },
   } as never);
-  expect(text).toMatch(/^Allow GET http:\/\/app.test\/a\?.*\{"url":"http:\/\/app.test\/a\?drop=1"/);
+  expect(text).toMatch(/^Allow GET http:\/\/app.test\/a\?.*url: http:\/\/app.test\/a\?drop=1/);
   expect(text.length).toBeLessThan(900);
 });

@@ -7,26 +7,32 @@ import type { Pending, Waiting } from './pending.ts';
 /** The arguments that make up a target. */
 const IN_TARGET = new Set(['url', 'method', 'host', 'port']);
 
-/** Our own words come first and the agent's last, so that padding cannot push the target out. */
+/** The target comes first and the arguments last, so that padding cannot push it out. */
 export function promptText(call: Waiting): string {
-  const { target, tool, reason, scope, rule, count } = call;
+  const { target, tool, scope, count } = call;
   const repeats = count > 1 ? `, ${count} times` : '';
   const rest = otherArguments(call);
   return [
     `Allow ${oneLine(target, 250)}?`,
-    `Asked by “${oneLine(call.client, 40)}” through ${tool}${repeats}, and ${oneLine(reason, 150)}.`,
-    `An hour covers ${oneLine(scope, 100)}${rule ? '; always adds this one to the allowlist' : ''}.`,
-    rest && `Arguments: ${oneLine(rest, 250)}`,
+    `Asked by “${oneLine(call.client, 40)}” through ${tool}${repeats}.`,
+    // The rest of the reasons can be read off the target.
+    call.reason.includes(' resolves to ') && `${oneLine(call.reason, 150)}.`,
+    scope !== target && `An hour covers ${oneLine(scope, 100)}.`,
+    rest && oneLine(rest, 250),
   ]
     .filter(Boolean)
     .join(' ');
 }
 
 function otherArguments({ arguments: given, target }: Waiting): string {
-  const others = Object.entries(isRecord(given) ? given : {}).filter(
-    ([name, value]) => !(IN_TARGET.has(name) && target.includes(String(value))),
-  );
-  return others.length > 0 ? JSON.stringify(Object.fromEntries(others)) : '';
+  return Object.entries(isRecord(given) ? given : {})
+    .map(([name, value]) => ({
+      name,
+      text: typeof value === 'string' ? value : JSON.stringify(value),
+    }))
+    .filter(({ name, text }) => !(IN_TARGET.has(name) && target.includes(text)))
+    .map(({ name, text }) => `${name}: ${text}`)
+    .join(' · ');
 }
 
 export function questionReport(call: Waiting): Report {

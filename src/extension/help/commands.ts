@@ -37,8 +37,13 @@ export function helpCommands({ extensionId, home, cli, health, settings, tabs }:
   }
 
   return {
-    'toolgate.getStarted': () =>
-      commands.executeCommand('workbench.action.openWalkthrough', `${extensionId}#start`),
+    async 'toolgate.getStarted'() {
+      const open = () =>
+        commands.executeCommand('workbench.action.openWalkthrough', `${extensionId}#start`);
+      // The editor loads extensions' walkthroughs at the first such command, too late for that one.
+      await open();
+      await open();
+    },
 
     async 'toolgate.diagnose'() {
       const progress = { location: ProgressLocation.Window, title: 'Checking MCP Toolgate' };
