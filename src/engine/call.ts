@@ -25,7 +25,8 @@ export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Fa
     tool_name: call.tool.slice(0, MAX_LABEL),
   };
   const time = new Date().toISOString();
-  const record = { time, ...identity, arguments: auditable(input ?? {}, settings) };
+  const parent_id = call.parents?.at(-1);
+  const record = { time, ...identity, parent_id, arguments: auditable(input ?? {}, settings) };
   let recordEnd: RecordEnd;
   try {
     recordEnd = await parts.audit.start(

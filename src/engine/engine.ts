@@ -11,7 +11,7 @@ import { openConfigFile, type Settings } from '../store/config-file.ts';
 import type { Home } from '../store/home.ts';
 import { openLimiter } from '../store/limits.ts';
 import type { ReadSecret } from '../store/secrets/values.ts';
-import type { Tool, ToolResult } from '../tools/tool.ts';
+import type { Resource, Tool, ToolResult } from '../tools/tool.ts';
 import { runCall } from './call.ts';
 import type { Log } from './log.ts';
 import type { Call, Parts } from './parts.ts';
@@ -22,6 +22,7 @@ export interface EngineOptions {
   tools: readonly Tool[];
   log: Log;
   env: NodeJS.ProcessEnv;
+  roots?: readonly string[];
   /** Defaults to the system's. */
   resolve?: Resolver;
 }
@@ -46,6 +47,7 @@ export function createEngine({
   tools,
   log,
   env,
+  roots = [],
   resolve = resolveWithSystem,
 }: EngineOptions): Engine {
   const registry = createRegistry(tools);
@@ -57,6 +59,7 @@ export function createEngine({
     (await import('../store/secrets/values.ts')).secretReader(home, env),
   );
   const readSecret: ReadSecret = async (secret, signal) => (await secrets())(secret, signal);
+  const resources = new Map<() => Resource, Resource>();
   const running = new Set<Promise<unknown>>();
   const idPrefix = Date.now().toString(36) + Math.random().toString(36).slice(2, 8);
   let calls = 0;
@@ -67,6 +70,12 @@ export function createEngine({
     log,
     audit: openAuditWriter(home),
     services: { limiter, resolve, results, readSecret, env },
+    roots,
+    shared<T extends Resource>(open: () => T) {
+      if (!resources.has(open)) resources.set(open, open());
+      return resources.get(open) as T;
+    },
+    call: (call) => runCall(parts, call),
     readSettings: () => configFile.read(),
     networkFor: network.forCall,
     nextRequestId: () => `${idPrefix}-${++calls}`,
@@ -83,15 +92,14 @@ export function createEngine({
 
   return {
     has: (tool) => registry.has(tool),
-    async call(call) {
-      const outcome = runCall(parts, call);
-      running.add(outcome);
-      try {
-        return await outcome;
-      } finally {
-        running.delete(outcome);
-      }
-    },
+    call: (call) =>
+      new Promise((answer) => {
+        const ended = runCall(parts, { answerEarly: answer, ...call }).then((outcome) => {
+          running.delete(ended);
+          answer(outcome);
+        });
+        running.add(ended);
+      }),
     async list() {
       const { rateLimits } = configOf(await configFile.read());
       try {
@@ -126,6 +134,7 @@ export function createEngine({
       });
     },
     async close() {
+      await Promise.allSettled([...resources.values()].map(async (resource) => resource.close()));
       await Promise.all(running);
       network.close();
       limiter.close();

@@ -6,20 +6,12 @@ import type { Scope } from '../net/scope.ts';
 import { CUT } from '../policy/redact-arguments.ts';
 import { describeTarget } from '../policy/target.ts';
 import { isRecord } from '../schema/json-schema.ts';
-import type { CallFacts, CallStart } from '../store/audit/record.ts';
+import type { CallFacts } from '../store/audit/record.ts';
 import type { Settings } from '../store/config-file.ts';
-import { type Plan, roundMs, type ToolResult } from '../tools/tool.ts';
+import { roundMs, type ToolResult } from '../tools/tool.ts';
+import { contextFor } from './context.ts';
 import { type Clock, underDeadline } from './deadline.ts';
-import { type Call, type Parts, usable } from './parts.ts';
-
-/** A call that is on record, and whose arguments make sense. */
-export interface Admitted {
-  call: Call;
-  input: unknown;
-  plan: Plan;
-  record: CallStart;
-  facts: CallFacts;
-}
+import { type Admitted, type Parts, usable } from './parts.ts';
 
 const loadApproval = lazy(() => import('./approval.ts'));
 
@@ -37,9 +29,8 @@ export function govern(parts: Parts, admitted: Admitted, settings: Settings): Pr
 
     const { config } = scope.settings;
     await scope.limiter.enforce('rateLimits', call.tool, config.rateLimits[call.tool]);
-    const { signal } = clock;
-    signal.throwIfAborted();
-    return plan.run({ signal, config, network: parts.networkFor(scope), results: scope.results });
+    clock.signal.throwIfAborted();
+    return plan.run(contextFor(parts, admitted, scope));
   });
 }
 
@@ -103,7 +94,7 @@ const asksEveryTime = (scope: Scope, tool: string) => scope.settings.config.tool
 
 async function confirm(scope: Scope, { call: { tool }, plan }: Admitted): Promise<void> {
   const reason = `${tool} is set to ask every time`;
-  const target = plan.target ? describeTarget(plan.target) : tool;
+  const target = plan.target ? describeTarget(plan.target) : (plan.subject ?? tool);
   const request = { target, reason, scope: `every call of ${tool}` };
   const answer = await scope.ask(request, () => asksEveryTime(scope, tool));
   if (isApproval(answer) || answer.kind === 'settled') return;

@@ -3,9 +3,11 @@ import { Failure } from '../contract/failure.ts';
 import type { Network } from '../net/network.ts';
 import type { Scope, Services } from '../net/scope.ts';
 import { formatProblem } from '../schema/json-schema.ts';
+import type { CallFacts, CallStart } from '../store/audit/record.ts';
 import type { AuditWriter } from '../store/audit/writer.ts';
 import type { Settings } from '../store/config-file.ts';
 import type { Home } from '../store/home.ts';
+import type { Plan, ToolContext, ToolResult } from '../tools/tool.ts';
 import type { Log } from './log.ts';
 import type { Registry } from './registry.ts';
 
@@ -17,6 +19,19 @@ export interface Call {
   signal: AbortSignal;
   /** Tells the client what a long call is doing. */
   progress?: (message: string) => void;
+  /** Takes the answer of a call that goes on in the background. */
+  answerEarly?: (result: ToolResult) => void;
+  /** The `request_id`s of the calls that this one is a step of, outermost first. */
+  parents?: readonly string[];
+}
+
+/** A call that is on record, and whose arguments make sense. */
+export interface Admitted {
+  call: Call;
+  input: unknown;
+  plan: Plan;
+  record: CallStart;
+  facts: CallFacts;
 }
 
 /** What the call path is made of. */
@@ -26,6 +41,10 @@ export interface Parts {
   audit: AuditWriter;
   log: Log;
   services: Services;
+  roots: readonly string[];
+  shared: ToolContext['shared'];
+  /** The call path itself, for steps. */
+  call(call: Call): Promise<ToolResult | Failure>;
   readSettings(): Promise<Outcome<Settings>>;
   networkFor(scope: Scope): Network;
   nextRequestId(): string;

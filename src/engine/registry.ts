@@ -16,6 +16,7 @@ const CLIENT_ONLY_ARGUMENT = 'wait_for_previous';
 const MAX_DEPTH = 200;
 
 export interface Registry {
+  tools: readonly Tool[];
   /** The tools that these settings give, switched on or not. */
   listings(config: Config): ToolListing[];
   has(name: string): boolean;
@@ -72,8 +73,9 @@ export function createRegistry(tools: readonly Tool[]): Registry {
   }
 
   return {
+    tools,
     listings: (config) =>
-      tools.flatMap(({ plan: _plan, listAs, ...listing }) =>
+      tools.flatMap(({ plan: _plan, places: _places, listAs, ...listing }) =>
         listAs ? (listAs(listing, config) ?? []) : listing,
       ),
     has: (name) => entries.has(name),

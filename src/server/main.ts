@@ -4,7 +4,7 @@ import { CLI_HOME, homeAt } from '../store/home.ts';
 import { serveOverStdio } from './stdio/serve.ts';
 
 /** The options of a plain start, which is how clients run us. It should not wait for the CLI to load. */
-function plainStart(): { home?: string } | undefined {
+function plainStart(): { home?: string; root?: string[] } | undefined {
   try {
     return parseArgs({
       options: { home: { type: 'string' }, root: { type: 'string', multiple: true } },
@@ -16,7 +16,7 @@ function plainStart(): { home?: string } | undefined {
 
 const options = plainStart();
 if (options) {
-  serveOverStdio(homeAt(options.home || CLI_HOME));
+  serveOverStdio(homeAt(options.home || CLI_HOME), options.root);
 } else {
   const { runCli } = await import('./cli/program.ts');
   await runCli(import.meta.filename);

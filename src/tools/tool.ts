@@ -5,7 +5,16 @@ import type { Network } from '../net/network.ts';
 import type { Target } from '../policy/target.ts';
 import type { Infer } from '../schema/infer.ts';
 import type { ObjectSchema } from '../schema/json-schema.ts';
+import type { CallFacts } from '../store/audit/record.ts';
+import type { Home } from '../store/home.ts';
 import type { Results } from '../store/results.ts';
+import type { Places } from './template/slots.ts';
+
+/** Something that calls share, such as a pool of connections. */
+export interface Resource {
+  /** Called when the server stops. It may not hold the exit up. */
+  close(): void | Promise<void>;
+}
 
 /** All that a running call may use. */
 export interface ToolContext {
@@ -14,6 +23,30 @@ export interface ToolContext {
   config: Config;
   network: Network;
   results: () => Promise<Results>;
+  home: Home;
+  /** The folders that the server was started with. */
+  roots: readonly string[];
+  /** The server's own environment. */
+  env: NodeJS.ProcessEnv;
+  /** The value of a secret that the user's settings bind to this use. Never one that a caller names. */
+  secret(this: void, name: string): Promise<string>;
+  /** The one resource of this server that `open` makes. */
+  shared<T extends Resource>(this: void, open: () => T): T;
+  /** Adds to the call's audit record. */
+  note(this: void, facts: CallFacts): void;
+  progress(this: void, message: string): void;
+  /** Answers the caller now. The call goes on, and is audited when it really ends. */
+  answerEarly(this: void, result: ToolResult): void;
+  /** Calls a tool by the one path, on record under this call. */
+  call(this: void, step: Step): Promise<ToolResult | Failure>;
+  /** Every tool that there is now. */
+  tools(this: void): Promise<readonly Tool[]>;
+}
+
+export interface Step {
+  tool: string;
+  arguments: unknown;
+  signal: AbortSignal;
 }
 
 export type Content =
@@ -32,6 +65,10 @@ export interface ToolResult<Output = Record<string, unknown>> {
 export interface Plan<Output = Record<string, unknown>> {
   /** Where it will go first. A call that is refused there uses none of the rate limit. */
   target?: Target;
+  /** What it will do, for a user who is asked about a call with no `target`. */
+  subject?: string;
+  /** It changes nothing, so it may be tried again. */
+  safe?: boolean;
   /** Seconds. Defaults to the `timeout` setting. */
   timeout?: number;
   run(context: ToolContext): Promise<ToolResult<Output>>;
@@ -40,23 +77,36 @@ export interface Plan<Output = Record<string, unknown>> {
 /** Fits a tool's listing to the settings. Undefined leaves out a tool that is not configured. */
 export type ListAs = (listing: ToolListing, config: Config) => ToolListing | undefined;
 
-export interface Tool extends ToolListing {
+interface Traits {
   listAs?: ListAs;
+  /** The arguments into which a template cannot put a value as plain text. */
+  places?: Places;
+}
+
+export interface Tool extends ToolListing, Traits {
   /** Takes arguments that passed `inputSchema`. Throws `invalid()` for what a schema cannot say. */
   plan: (input: unknown) => Plan;
 }
 
 /** Types a tool's arguments and output by its schemas. */
 export function defineTool<const Input extends ObjectSchema, const Output extends ObjectSchema>(
-  tool: Omit<ToolListing, 'inputSchema' | 'outputSchema'> & {
-    inputSchema: Input;
-    outputSchema: Output;
-    listAs?: ListAs;
-    plan(input: Infer<Input>): Plan<Infer<Output>>;
-  },
+  tool: Omit<ToolListing, 'inputSchema' | 'outputSchema'> &
+    Traits & {
+      inputSchema: Input;
+      outputSchema: Output;
+      plan(input: Infer<Input>): Plan<Infer<Output>>;
+    },
 ): Tool {
   return tool as Tool;
 }
+
+/** For a tool that only reads what is on this machine. */
+export const READS_LOCALLY = {
+  readOnlyHint: true,
+  destructiveHint: false,
+  idempotentHint: true,
+  openWorldHint: false,
+} as const;
 
 export function invalid(message: string): Failure {
   return new Failure('INVALID_ARGUMENTS', message);

@@ -7,7 +7,7 @@ import { scratchHome } from './home.ts';
 /** The real engine in this process. Names resolve only as `hosts` says, so no test queries DNS. */
 export function startEngine(
   config = {},
-  { home = scratchHome(config), hosts = {}, env = {}, tools = BUILT_IN_TOOLS } = {},
+  { home = scratchHome(config), hosts = {}, env = {}, roots = [], tools = BUILT_IN_TOOLS } = {},
 ) {
   const lookups = [];
   const resolve = async (host) => {
@@ -15,7 +15,7 @@ export function startEngine(
     if (hosts[host]) return hosts[host];
     throw Object.assign(new Error(`getaddrinfo ENOTFOUND ${host}`), { code: 'ENOTFOUND' });
   };
-  const engine = createEngine({ home, tools, env, resolve, log: () => {} });
+  const engine = createEngine({ home, roots, tools, env, resolve, log: () => {} });
   onTestFinished(() => engine.close());
 
   /** The whole result. A failed call rejects with its text. */

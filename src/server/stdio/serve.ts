@@ -15,14 +15,14 @@ import { lineTransport } from './line-transport.ts';
 const FLUSH_MS = 5000;
 
 /** Serves one client on this process's own streams, and exits when that client is gone. */
-export function serveOverStdio(home: Home): void {
+export function serveOverStdio(home: Home, roots?: string[]): void {
   const log = jsonLog(process.stderr);
   const logError = (error: unknown) => log('error', redactLine(messageOf(error)));
   // A fault in one call must not take down the others; its deadline will answer for it.
   process.on('uncaughtException', logError);
   process.removeAllListeners('warning').on('warning', ({ message }) => log('warn', message));
 
-  const engine = createEngine({ home, tools: BUILT_IN_TOOLS, log, env: process.env });
+  const engine = createEngine({ home, roots, tools: BUILT_IN_TOOLS, log, env: process.env });
   const transport = lineTransport(process.stdin, process.stdout);
   const presence = presenceIn(home);
   const announce = (name: string) =>

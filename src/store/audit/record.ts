@@ -13,6 +13,8 @@ export interface CallStart {
   /** As the client named itself: a label, not an identity. */
   client: string;
   tool_name: string;
+  /** The `request_id` of the workflow that this call is a step of. */
+  parent_id?: string;
   arguments: unknown;
 }
 

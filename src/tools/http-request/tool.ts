@@ -84,11 +84,13 @@ export const httpRequest = defineTool({
     },
   },
   listAs: withSecretNames,
+  places: { url: 'url', body: 'body' },
   plan(input) {
     const request = toRequest(input);
     return {
       target: httpTarget(request.method, request.url),
       timeout: input.timeout,
+      safe: ['GET', 'HEAD', 'OPTIONS'].includes(request.method),
       async run(context) {
         const options = {
           followRedirects: input.follow_redirects,

@@ -1,6 +1,6 @@
 import { lazy } from '../../contract/lazy.ts';
 import { SELECT_ARGUMENT, SHOWN_FIELDS } from '../shape/schema.ts';
-import { defineTool, invalid } from '../tool.ts';
+import { defineTool, invalid, READS_LOCALLY } from '../tool.ts';
 
 const loadRead = lazy(() => import('./read.ts'));
 
@@ -10,12 +10,7 @@ export const readResult = defineTool({
   description:
     'Read more of a long result by its handle, with no second request: the page at offset, or ' +
     'one of find, select and section.',
-  annotations: {
-    readOnlyHint: true,
-    destructiveHint: false,
-    idempotentHint: true,
-    openWorldHint: false,
-  },
+  annotations: READS_LOCALLY,
   inputSchema: {
     type: 'object',
     additionalProperties: false,
