@@ -1,7 +1,7 @@
 import { Ajv } from 'ajv';
 import standaloneCode from 'ajv/dist/standalone/index.js';
 import type { Plugin } from 'esbuild';
-import { AJV_OPTIONS } from '../../src/schema/compile.ts';
+import { AJV_OPTIONS } from '../../src/schema/ajv-options.ts';
 import type { Schema } from '../../src/schema/json-schema.ts';
 
 /** Replaces src/schema/compile.ts with the validators of these schemas, compiled by ajv now. */

@@ -1,6 +1,6 @@
 import type { ErrorObject } from 'ajv';
 import { coerce } from './coerce.ts';
-import { validatorFor } from './compile.ts';
+import { type Validator, validatorFor } from './compile.ts';
 import { isRecord, memberSchema, type Problem, type Schema, typesOf } from './json-schema.ts';
 import { suggestName } from './nearest.ts';
 
@@ -12,9 +12,14 @@ export interface Checked {
   problems: Problem[];
 }
 
+export type Check = (input: unknown) => Checked;
+
 /** Makes a function that coerces a value, validates it, and explains what is wrong in words. */
-export function checker(name: string, schema: Schema): (input: unknown) => Checked {
-  const validate = validatorFor(name, schema);
+export function checker(name: string, schema: Schema): Check {
+  return checkerWith(validatorFor(name, schema), schema);
+}
+
+export function checkerWith(validate: Validator, schema: Schema): Check {
   return (input) => {
     const value = coerce(input, schema);
     if (validate(value)) return { value, problems: [] };

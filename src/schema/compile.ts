@@ -1,14 +1,8 @@
-import { Ajv, type ErrorObject, type Options } from 'ajv';
+import { Ajv, type ErrorObject } from 'ajv';
+import { AJV_OPTIONS } from './ajv-options.ts';
 import type { Schema } from './json-schema.ts';
 
 export type Validator = ((value: unknown) => boolean) & { errors?: ErrorObject[] | null };
-
-export const AJV_OPTIONS: Options = {
-  allErrors: true,
-  useDefaults: true,
-  allowUnionTypes: true,
-  strictSchema: false,
-};
 
 const ajv = new Ajv(AJV_OPTIONS);
 

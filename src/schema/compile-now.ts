@@ -1,0 +1,31 @@
+import { Ajv } from 'ajv';
+import { RE2JS } from 're2js';
+import { AJV_OPTIONS } from './ajv-options.ts';
+import { type Check, checkerWith } from './check.ts';
+import type { Schema } from './json-schema.ts';
+
+/** A pattern runs on what agents send, so it must take linear time. */
+function regExp(pattern: string) {
+  const compiled = RE2JS.compile(RE2JS.translateRegExp(pattern));
+  return { test: (text: string) => compiled.matcher(text).find(), toString: () => pattern };
+}
+regExp.code = 'RE2JS';
+
+const ajv = new Ajv({
+  ...AJV_OPTIONS,
+  validateFormats: false,
+  addUsedSchema: false,
+  logger: false,
+  code: { regExp },
+});
+
+/** The checker of a schema that a user wrote. Throws if it is not a JSON Schema. */
+export function compileNow(schema: Schema): Check {
+  const { $schema: _draft, $async: _async, ...plain } = schema;
+  try {
+    return checkerWith(ajv.compile(plain), schema);
+  } finally {
+    // ajv would keep every version of every tool.
+    ajv.removeSchema(plain);
+  }
+}

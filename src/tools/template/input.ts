@@ -1,0 +1,28 @@
+import type { Check } from '../../schema/check.ts';
+import { isRecord, type ObjectSchema, type Schema } from '../../schema/json-schema.ts';
+
+/**
+ * The schema of a template's arguments. `input` is a whole JSON Schema, or a schema for each name,
+ * which is then required unless it has a `default` or says `optional: true`.
+ */
+export function inputSchemaOf(input: Readonly<Record<string, unknown>> = {}): ObjectSchema {
+  if (input.type === 'object') {
+    return { additionalProperties: false, properties: {}, ...input, type: 'object' };
+  }
+  const members = Object.entries(input).map(([name, written]) => {
+    const { optional, ...schema } = isRecord(written) ? written : { type: written ?? 'string' };
+    return { name, schema: schema as Schema, required: !optional && !('default' in schema) };
+  });
+  const required = members.filter((member) => member.required).map(({ name }) => name);
+  return {
+    type: 'object',
+    additionalProperties: false,
+    ...(required.length > 0 && { required }),
+    properties: Object.fromEntries(members.map(({ name, schema }) => [name, schema])),
+  };
+}
+
+/** Rejects with the reason if the schema is not one. */
+export async function inputChecker(schema: Schema): Promise<Check> {
+  return (await import('../../schema/compile-now.ts')).compileNow(schema);
+}
