@@ -11,6 +11,8 @@ export interface PageSpec<Page extends PageProtocol> {
   /** Followed only while the page can be seen. */
   state: Observable<Page['state']>;
   requests: Page['requests'];
+  /** Called when the user closes its tab. */
+  onClose?(): void;
 }
 
 /** The bundle that holds this file is in `dist/`. */
@@ -23,7 +25,10 @@ export function pageOpener<Page extends PageProtocol>(spec: PageSpec<Page>): () 
   return () => {
     if (panel) return panel.reveal();
     panel = openPanel(spec);
-    panel.onDidDispose(() => (panel = undefined));
+    panel.onDidDispose(() => {
+      panel = undefined;
+      spec.onClose?.();
+    });
   };
 }
 
