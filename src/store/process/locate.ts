@@ -1,0 +1,57 @@
+import { statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, posix, resolve, win32 } from 'node:path';
+import which from 'which';
+import { searchPath } from './environment.ts';
+
+export interface Whereabouts {
+  program: string;
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+}
+
+/** Windows hands any other file to whatever is registered for its type. */
+const WINDOWS_PROGRAMS = ['.com', '.exe', '.bat', '.cmd'];
+
+/**
+ * The program's absolute path. Throws an error whose message completes a sentence about it.
+ * Windows, `which` and cross-spawn would each try the working directory first for a bare name.
+ */
+export function locateProgram(where: Whereabouts): string {
+  if (!statSync(where.cwd, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new Error(`could not be started: its working directory, ${where.cwd}, is not a folder`);
+  }
+  const pathExt = WINDOWS_PROGRAMS.join(';');
+  const found = candidatesFor(where).find((path) => which.sync(path, { nothrow: true, pathExt }));
+  if (found) return found;
+  const why = isPath(where.program, process.platform)
+    ? 'there is no executable file at that path'
+    : `it is not in the PATH, which is ${searchPath(where.env).join(delimiter)}`;
+  throw new Error(`could not be started (ENOENT): ${why}`);
+}
+
+/** Every file that could be the program, in the order in which they count. */
+export function candidatesFor({ program, cwd, env }: Whereabouts, platform = process.platform) {
+  const paths = platform === 'win32' ? win32 : posix;
+  const folders = isPath(program, platform) ? [cwd] : searchPath(env, platform);
+  const complete =
+    platform !== 'win32' || WINDOWS_PROGRAMS.includes(paths.extname(program).toLowerCase());
+  return folders.flatMap((folder) =>
+    (complete ? [''] : WINDOWS_PROGRAMS).map((ending) =>
+      paths.resolve(folder, expandHome(program) + ending),
+    ),
+  );
+}
+
+/** A folder from the settings, which may start with `~` or be relative to `base`. */
+export function resolveFolder(base: string, folder = '.'): string {
+  return resolve(base, expandHome(folder));
+}
+
+function expandHome(path: string): string {
+  return path.replace(/^~(?=$|[\\/])/, homedir);
+}
+
+function isPath(program: string, platform: NodeJS.Platform): boolean {
+  return (platform === 'win32' ? /[\\/]/ : /\//).test(program);
+}

@@ -1,0 +1,125 @@
+import { type ChildProcessByStdio, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import type { Readable, Writable } from 'node:stream';
+import spawn from 'cross-spawn';
+import { codeOf, messageOf } from '../../contract/failure.ts';
+import { groupsUnder } from './groups.ts';
+import { locateProgram, type Whereabouts } from './locate.ts';
+
+export interface Launch extends Whereabouts {
+  args: readonly string[];
+  stderr?: 'pipe' | 'ignore';
+}
+
+export interface Exit {
+  code: number | null;
+  signal: NodeJS.Signals | null;
+}
+
+type Child = ChildProcessByStdio<Writable, Readable, Readable | null>;
+
+/** A program and all that it starts. Until it is ended or released, it ends when we do. */
+export interface ProcessTree {
+  child: Child;
+  /** The program itself has ended. What it started may go on, and hold its pipes open. */
+  exited: Promise<Exit>;
+  /** It has ended, and its output has been read to the end. */
+  closed: Promise<Exit>;
+  /** Asks the tree to end, and kills what is left once its pipes close or `graceMs` has passed. */
+  stop(this: void, graceMs: number): Promise<void>;
+  kill(this: void): void;
+  /** Leaves alone whatever still runs, such as an agent that a password manager started. */
+  release(this: void): void;
+}
+
+const WINDOWS = process.platform === 'win32';
+
+const living = new Set<() => void>();
+process.on('exit', () => {
+  for (const kill of living) kill();
+});
+
+/** Starts a program with no shell. The message of a rejection completes a sentence about it. */
+export async function startTree(launch: Launch): Promise<ProcessTree> {
+  const { args, cwd, env, stderr = 'pipe' } = launch;
+  const program = locateProgram(launch);
+  // Some clients do not pass this on, and cross-spawn would then look for cmd.exe in `cwd`.
+  if (WINDOWS) process.env.COMSPEC ??= systemProgram('cmd.exe');
+  try {
+    const child = spawn(program, args, { cwd, env, stdio: ['pipe', 'pipe', stderr], detached: !WINDOWS, windowsHide: true });
+    if (child.pid === undefined) throw (await once(child, 'error'))[0];
+    return treeOf(child as Child, child.pid);
+  } catch (error) {
+    throw new Error(`could not be started (${codeOf(error) ?? messageOf(error)})`, {
+      cause: error,
+    });
+  }
+}
+
+function treeOf(child: Child, pid: number): ProcessTree {
+  const ending = (event: 'exit' | 'close') =>
+    new Promise<Exit>((resolve) => child.once(event, (code, signal) => resolve({ code, signal })));
+  const [exited, closed] = [ending('exit'), ending('close')];
+  let groups = new Set([pid]);
+
+  function send(signal: NodeJS.Signals): void {
+    if (!living.has(kill)) return;
+    if (WINDOWS) {
+      // Once it has ended, its id may be another program's.
+      if (child.exitCode !== null || child.signalCode !== null) return;
+      spawnSync(systemProgram('taskkill.exe'), ['/pid', `${pid}`, '/t', '/f'], {
+        windowsHide: true,
+      });
+      return;
+    }
+    const alive = [...groups].filter((group) => signalGroup(group, 0));
+    // Remembered, since a child whose parent obeys the first signal can no longer be traced.
+    groups = alive.length > 0 ? groupsUnder(alive) : new Set();
+    for (const group of groups) signalGroup(group, signal);
+  }
+
+  function release(): void {
+    living.delete(kill);
+  }
+
+  function kill(): void {
+    send('SIGKILL');
+    release();
+  }
+
+  async function stop(graceMs: number): Promise<void> {
+    send('SIGTERM');
+    await settledWithin(graceMs, closed);
+    kill();
+  }
+
+  living.add(kill);
+  // A program need not read its input.
+  child.stdin.on('error', () => {});
+  return { child, exited, closed, stop, kill, release };
+}
+
+/** Waits for `work`, but no longer than `ms`. */
+export function settledWithin(ms: number, work: Promise<unknown>): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, ms);
+    void work.finally(() => {
+      clearTimeout(timer);
+      resolve();
+    });
+  });
+}
+
+/** False if nothing is left in the group that we may signal. */
+function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(-group, signal);
+  } catch {
+    return false;
+  }
+}
+
+function systemProgram(name: string): string {
+  return join(process.env.SYSTEMROOT ?? 'C:\\Windows', 'System32', name);
+}
