@@ -47,7 +47,13 @@ export async function startTree(launch: Launch): Promise<ProcessTree> {
   // Some clients do not pass this on, and cross-spawn would then look for cmd.exe in `cwd`.
   if (WINDOWS) process.env.COMSPEC ??= systemProgram('cmd.exe');
   try {
-    const child = spawn(program, args, { cwd, env, stdio: ['pipe', 'pipe', stderr], detached: !WINDOWS, windowsHide: true });
+    const child = spawn(program, args, {
+      cwd,
+      env,
+      stdio: ['pipe', 'pipe', stderr],
+      detached: !WINDOWS,
+      windowsHide: true,
+    });
     if (child.pid === undefined) throw (await once(child, 'error'))[0];
     return treeOf(child as Child, child.pid);
   } catch (error) {

@@ -108,7 +108,10 @@ function rowsFor(slots: Slot[], values: Values): Values[] {
   if (list === undefined) return [values];
   if (other !== undefined) {
     const next = 'The user can put them in separate arguments.';
-    throw new Failure('CONFIG', `One argument cannot repeat for both ${list} and ${other}. ${next}`);
+    throw new Failure(
+      'CONFIG',
+      `One argument cannot repeat for both ${list} and ${other}. ${next}`,
+    );
   }
   return (values[list] as unknown[]).map((item) => ({ ...values, [list]: item }));
 }

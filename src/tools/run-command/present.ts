@@ -25,7 +25,7 @@ export async function present(
   const facts = { ...outcomeOf(how), ...(await showErrors(stderr, errorRoom, context)) };
 
   const left = room - weigh(facts);
-  const options = { room: left, raw: true, partial: how.kind !== 'exited' };
+  const options = { room: left, type: 'text/plain', partial: how.kind !== 'exited' };
   let content = await showContent(stdout, options, context);
   let tail: string | undefined;
   if (content.truncated && !content.sketch) {

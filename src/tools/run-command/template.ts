@@ -19,7 +19,10 @@ export const COMMAND_OUTPUT = {
     body: { type: 'string', description: 'Standard output.' },
     tail: { type: 'string', description: 'The end of a long body.' },
     stderr: { type: 'string' },
-    stderr_handle: { type: 'string', description: 'Has all of stderr, if only its ends are shown.' },
+    stderr_handle: {
+      type: 'string',
+      description: 'Has all of stderr, if only its ends are shown.',
+    },
   },
 } as const;
 
