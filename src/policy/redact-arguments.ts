@@ -9,6 +9,8 @@ const MAX_DEPTH = 10;
 const MAX_NAME = 100;
 /** What a member costs beside its text, so that a million empty ones are not free. */
 const MEMBER_COST = 8;
+/** `me:password@host`. Anywhere but in a URL this may well be `from:ann@example.com`. */
+const LOGIN_WITH_NO_SCHEME = /^[^/:]{0,200}:(?!\/\/).{1,200}(?=@)/;
 
 /** A copy of a call's arguments that is safe to keep: masked, and cut to a bounded size. */
 export function redactArguments(input: unknown): unknown {
@@ -39,7 +41,12 @@ export function redactArguments(input: unknown): unknown {
         : isHeaders
           ? !isRecord(object[key])
           : isSecret(object, key);
-      members.push([name, hidden ? MASK : copy(object[key], depth + 1, isHeaders)]);
+      const given = object[key];
+      const member =
+        key === 'url' && typeof given === 'string'
+          ? given.replace(LOGIN_WITH_NO_SCHEME, MASK)
+          : given;
+      members.push([name, hidden ? MASK : copy(member, depth + 1, isHeaders)]);
     }
     return Array.isArray(value) ? members.map(([, item]) => item) : Object.fromEntries(members);
   }
@@ -47,7 +54,12 @@ export function redactArguments(input: unknown): unknown {
   return copy(input, 0);
 }
 
-/** The form `{name: "password", value: "…"}` keeps the telling word in another member. */
-function isSecret({ name }: Record<string, unknown>, key: string): boolean {
-  return isSecretName(key === 'value' && typeof name === 'string' ? name : key);
+/** `{name: "password", value: "…"}` and `["password", "…"]` keep the telling word in another member. */
+function isSecret(object: Record<string, unknown>, key: string): boolean {
+  const isPair = Array.isArray(object) && object.length === 2 && key === '1';
+  const isValue = /^value$/i.test(key);
+  const label = isPair
+    ? object[0]
+    : isValue && (object.name ?? object.Name ?? object.key ?? object.Key);
+  return isSecretName(typeof label === 'string' ? label.slice(0, MAX_NAME) : key);
 }

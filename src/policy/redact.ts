@@ -4,8 +4,10 @@ const MAX_TEXT = 2000;
 
 const SECRET_WORDS =
   'pass(?:word|wd|phrase|code)|secret|token|credential|authoriz|authentic|cookie|session|' +
-  'signature|assertion|verifier|bearer|(?:api|access|private|app|client|license)[-_ ]?key';
-const SHORT_WORDS = 'key|auth|pass|pwd|pw|pin|otp|jwt|sig|sid|code|ticket|cvv|dsn|handle';
+  'signature|assertion|verifier|bearer|' +
+  '(?:api|access|private|app|client|license|auth|master|admin|user|subscription)[-_ ]?key';
+const SHORT_WORDS =
+  'key|auth|(?:user|db|new|old)?(?:pass|pwd)|psw|pw|pin|otp|jwt|sig|sid|appid|code|ticket|cvv|dsn|handle';
 const ANY_WORD = new RegExp(`${SECRET_WORDS}|${SHORT_WORDS}`, 'i');
 const SECRET_NAME = new RegExp(`${SECRET_WORDS}|(?:^|[^a-z])(?:${SHORT_WORDS})s?(?![a-z])`, 'i');
 
@@ -26,7 +28,11 @@ const SHAPES: { lead?: RegExp; secret: RegExp }[] = [
   { secret: /\bA[KS]IA[A-Z\d]{16}\b/ },
   { secret: /-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?(?:-----END [A-Z ]*-----|$)/ },
   { lead: /(?:^|\n)(?:AUTH|PASS|auth|pass|\w{1,10} LOGIN) /, secret: /[^\r\n]+/ },
+  // The same command in the framing that Redis clients use.
+  { lead: /\$4\r\n(?:AUTH|auth)\r\n/, secret: /(?:\$\d+\r\n[^\r\n]*(?:\r\n)?)+/ },
   { lead: /:\/\//, secret: /[^\s/?#"]+(?=@)/ },
+  // People leave a password's `/`, `#` or space unescaped.
+  { lead: /:\/\//, secret: /[\w.%+-]{0,100}:(?!\d+\b|\s)[^"@<\r\n]{1,200}(?=@)/ },
   {
     lead: /hooks\.slack\.com\/services\/|\/api\/webhooks\/|api\.telegram\.org\/bot/,
     secret: /[\w/:-]+/,
@@ -41,9 +47,9 @@ const MASKED_SHAPE = SHAPES.map((_shape, index) => `$${index + 1}`).join('') + M
 
 /** The name in `name=value` (also percent-encoded), `"name": value`, `<name>value` or a multipart field. */
 const LABEL =
-  /(?<![\w.[\]-])([\w%.[\]-]{1,80}?)(\\?["']?(?:\s*[:=]\s*|%3[dD]|(?: \w+="[^"<>]*")*>|\r?\n\r?\n))/g;
+  /(?<![\w.[\]-])([\w%.[\]-]{1,80}?)(\\?["']?(?:\s*[:=]\s*|%3[dD]|(?:\s+[\w:]+=(?:"[^"<>]*"|'[^'<>]*'))*>|\r?\n(?:Content-.{1,200}\r?\n){0,3}\r?\n))/g;
 const QUOTED = /\\"(?:[^\\]|\\[^"])*(?:\\"|$)|"(?:[^"\\]|\\.)*"?|'[^']*'?/y;
-const NESTED = /\[[^\]]*\]?|\{[^}]*\}?/y;
+const BRACKET_OR_STRING = /[[\]{}]|\\.|"(?:[^"\\]|\\.)*"?/g;
 
 export function isSecretName(name: string): boolean {
   return (
@@ -72,7 +78,7 @@ export function redactText(text: string): string {
     if (before === '/' && separator !== '=') continue;
     if (separator === ':' && /^\d{1,5}(?![\w-])/.test(shaped.slice(start, start + 6))) continue;
 
-    const value = valueAt(shaped, start, separator);
+    const value = valueAt(shaped, index, start, separator);
     if (!value) continue;
     const quote = /^\\?["']/.exec(value)?.[0] ?? '';
     result += shaped.slice(kept, start) + quote + MASK + quote;
@@ -81,20 +87,34 @@ export function redactText(text: string): string {
   return result + shaped.slice(kept);
 }
 
-function valueAt(text: string, start: number, separator: string): string | undefined {
-  for (const pattern of [QUOTED, NESTED, bareValue(separator)]) {
+function valueAt(text: string, label: number, start: number, separator: string) {
+  if (text[start] === '[' || text[start] === '{') return text.slice(start, nestedEnd(text, start));
+  const read = (pattern: RegExp) => {
     pattern.lastIndex = start;
-    const value = pattern.exec(text)?.[0];
-    if (value) return value;
+    return pattern.exec(text)?.[0];
+  };
+  return read(QUOTED) ?? read(bareValue(text, label, separator));
+}
+
+/** Where the array or object that opens at `start` closes. */
+function nestedEnd(text: string, start: number): number {
+  let depth = 0;
+  for (const { 0: token, index } of text.slice(start).matchAll(BRACKET_OR_STRING)) {
+    if (token === '[' || token === '{') depth++;
+    else if ((token === ']' || token === '}') && --depth === 0) return start + index + 1;
   }
-  return undefined;
+  return text.length;
 }
 
 /** How far a value with no quotes runs depends on the syntax that it is in. */
-function bareValue(separator: string): RegExp {
-  if (separator.endsWith('>')) return /[^<]+/y;
+function bareValue(text: string, label: number, separator: string): RegExp {
+  if (separator.endsWith('>')) return /\s*<!\[CDATA\[[^]*?(?:\]\]>|$)|[^<]+/y;
+  if (/^\\?["']?\r?\n(?:Content-|\r?\n$)/.test(separator)) return /[^\r\n]+/y;
   if (/=|%/.test(separator)) return /[^&\r\n]+/y;
-  return separator.includes(':') && /["']/.test(separator) ? /[^,}\r\n]+/y : /[^\r\n]+/y;
+  if (/["']/.test(separator)) return /[^,}\r\n]+/y;
+  // In YAML it takes in the lines that are indented further than its name.
+  const indent = text.slice(text.lastIndexOf('\n', label) + 1, label + 1).search(/[^ -]|$/);
+  return new RegExp(`[^\\r\\n]+(?:\\r?\\n {${indent + 1}}[^\\r\\n]*)*`, 'y');
 }
 
 /** `redactText`, cut to a length that suits a record. */

@@ -9,6 +9,22 @@ const PLACES = {
   'headers given as text': (s) => ({ headers: `X-Acme: ${s}` }),
   'a header line given as a name': (s) => ({ headers: { [`X-Acme: ${s}`]: '' } }),
   'the user part of a URL': (s) => ({ url: `https://me:p@${s}@a.test/` }),
+  'a password with a slash or hash': (s) => ({ url: `https://me:${s}/x#y@a.test/` }),
+  'a password with a space': (s) => ({ url: `https://me:${s} x@a.test/` }),
+  'a URL with no scheme': (s) => ({ url: `me:${s}@a.test/` }),
+  'a name written as one word': (s) => ({
+    url: `https://a.test/?authkey=${s}&userpass=${s}&appid=${s}`,
+  }),
+  'a key and value pair': (s) => ({ body: [{ key: 'DB_PASSWORD', value: s }, ['token', s]] }),
+  'JSON text with nested members': (s) => ({
+    body: JSON.stringify({ credentials: { a: { b: '}]' }, c: s } }),
+  }),
+  CDATA: (s) => ({ body: `<Password xsi:type='text'><![CDATA[${s}]]></Password>` }),
+  'a YAML block': (s) => ({ body: `password: |\n  ${s}\ncredentials:\n  a: b\n  c: ${s}\n` }),
+  'a multipart field with a type': (s) => ({
+    body: `Content-Disposition: form-data; name="token"\r\nContent-Type: text/plain; charset=utf-8\r\n\r\na&${s}\r\n--b`,
+  }),
+  'a Redis command': (s) => ({ send: `*3\r\n$4\r\nAUTH\r\n$2\r\nme\r\n$${s.length}\r\n${s}\r\n` }),
   'a query string': (s) => ({ url: `https://a.test/?page=2&api_key=${s}&x=1` }),
   'a signed URL': (s) => ({ url: `https://a.test/f?X-Amz-Signature=${s}` }),
   'a fragment': (s) => ({ url: `https://a.test/#access_token=${s}` }),
@@ -57,6 +73,19 @@ test('keeps what a reader of the audit needs', () => {
   expect(redact(call)).toEqual(call);
   expect(redactText('https://a.test/?token=abc&page=2')).toBe(
     'https://a.test/?token=[redacted]&page=2',
+  );
+});
+
+test.each([
+  'http://localhost:4873/@scope/name',
+  'https://[::1]:8443/users/ann@a.test',
+  'https://a.test/?to=ann@a.test&at=10:30',
+])('takes no part of %s for a password', (url) => expect(redactText(url)).toBe(url));
+
+test('masks a nested value to its end, and no further', () => {
+  expect(redactText('{"auth":{"a":["]"]},"page":2}')).toBe('{"auth":[redacted],"page":2}');
+  expect(redactText('db:\n  password: |\n    x\n  port: 1')).toBe(
+    'db:\n  password: [redacted]\n  port: 1',
   );
 });
 

@@ -36,8 +36,11 @@ export function toRequest({ url: typed, method, headers: fields = {}, query }: I
 
 function parseUrl(text: string): URL {
   const url = URL.parse(text);
-  // "localhost:3000/x" parses, with "localhost" as its scheme.
-  if (url && (url.host || !/^\d/.test(url.pathname))) return url;
+  // "localhost:3000/x" and "me:password@host" parse, with their first word as the scheme.
+  if (url && (url.host || !/^\d|^[^/].*@/.test(url.pathname))) return url;
+  if (/^\s*https?:\/\/.*@/i.test(text)) {
+    throw invalid('url is not valid. In a user name or password, percent-encode "/", "?" and "#".');
+  }
   throw invalid(
     'url must be absolute and start with https:// or http://, like "https://example.com/path".',
   );

@@ -85,6 +85,8 @@ describe('a request', () => {
   test.each([
     [{ url: 'example.com/x' }, 'must be absolute'],
     [{ url: 'localhost:3000/x' }, 'must be absolute'],
+    [{ url: 'me:pw@a.test/x' }, 'must be absolute'],
+    [{ url: 'https://me:p/w@a.test/' }, 'percent-encode'],
     [{ headers: { a: 'x\r\nb: y' } }, 'line break'],
     [{ headers: { 'a b': 'x' } }, 'HTTP forbids'],
     [{ method: 'POST', body: { id: 2 ** 60 } }, 'Give body as a string'],
