@@ -1,9 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { formatBytes, formatDuration, inert, oneLine } from '../../src/contract/text.ts';
+import { callReport } from '../../src/extension/activity/call-report.ts';
 import { cacheFigures, callFigures } from '../../src/extension/activity/figures.ts';
 import { RECENT_CALLS } from '../../src/extension/activity/recent-calls.ts';
 import { renderReport } from '../../src/extension/reports/report.ts';
-import { callReport, httpReport } from '../../src/extension/reports/templates.ts';
+import { httpReport } from '../../src/extension/reports/templates.ts';
 import { auditContent } from '../../src/extension/views/audit-view.ts';
 import type { AuditedCall } from '../../src/store/audit/record.ts';
 

@@ -1,8 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import type { ToolListing } from '../../contract/messages.ts';
-import { dotted, formatDuration, formatTime } from '../../contract/text.ts';
+import { dotted, formatDuration } from '../../contract/text.ts';
 import { isRecord } from '../../schema/json-schema.ts';
-import type { AuditedCall } from '../../store/audit/record.ts';
 import { type Facts, indentIfJson, type Report } from './report.ts';
 
 type Result = Record<string, unknown>;
@@ -36,29 +35,6 @@ export function httpReport(method: string, result: Result): Report {
       { title: 'Headers', content: isRecord(headers) ? factsOf(headers) : {} },
       { title: 'Body', content: typeof body === 'string' ? indentIfJson(body) : '' },
     ],
-  };
-}
-
-export function callReport(call: AuditedCall): Report {
-  return {
-    name: `${call.tool_name} ${formatTime(call.time)}`,
-    key: call.request_id,
-    heading: dotted(call.tool_name, call.status),
-    facts: {
-      Result: call.summary,
-      Target: call.target,
-      Client: call.client,
-      Time: call.time,
-      Duration: call.duration_ms === null ? undefined : formatDuration(call.duration_ms),
-      Cache: call.cache,
-      Secret: call.secret,
-      Verdict: call.verdict && dotted(call.verdict, call.reason),
-      Rule: call.rule,
-      'Allow with': call.remedy,
-      Request: call.request_id,
-      Process: String(call.pid),
-    },
-    sections: [{ title: 'Arguments (credentials are redacted)', content: asJson(call.arguments) }],
   };
 }
 

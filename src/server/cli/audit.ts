@@ -1,33 +1,37 @@
-import { newestCalls } from '../../store/audit/reader.ts';
+import { exportLines } from '../../store/audit/export.ts';
+import { type AuditFilter, isFiltering, matching } from '../../store/audit/filter.ts';
+import { newestCalls, oldestCalls } from '../../store/audit/reader.ts';
 import type { AuditedCall } from '../../store/audit/record.ts';
 import type { Home } from '../../store/home.ts';
 import { print, printTable } from './terminal.ts';
 
+export interface AuditOptions extends AuditFilter {
+  json?: boolean;
+  csv?: boolean;
+  limit?: number;
+}
+
 const TABLE_LIMIT = 50;
 
-/** Prints the latest calls of every client, oldest first. */
-export async function audit(
-  home: Home,
-  options: { json?: boolean; limit?: number },
-): Promise<void> {
-  if (options.json) {
-    for (const line of await latest(home, options.limit ?? Infinity, JSON.stringify))
-      await print(line);
+/** Prints the calls of every client, oldest first. */
+export async function audit(home: Home, options: AuditOptions): Promise<void> {
+  const { json, csv, limit, ...filter } = options;
+  if (json || csv) {
+    const calls = limit ? await latest(home, filter, limit) : matching(oldestCalls(home), filter);
+    for await (const line of exportLines(calls, csv ? 'csv' : 'jsonl')) await print(line);
     return;
   }
-  const rows = await latest(home, options.limit ?? TABLE_LIMIT, toRow);
-  if (rows.length === 0) return print(`No calls are recorded in ${home.root}.`);
+  const rows = (await latest(home, filter, limit ?? TABLE_LIMIT)).map(toRow);
+  if (rows.length === 0)
+    return print(`No calls ${isFiltering(filter) ? 'match' : 'are recorded'} in ${home.root}.`);
   await printTable([['TIME', 'CLIENT', 'TOOL', 'STATUS', 'MS', 'CACHE', 'DETAIL'], ...rows]);
 }
 
-async function latest<T>(
-  home: Home,
-  limit: number,
-  format: (call: AuditedCall) => T,
-): Promise<T[]> {
-  const items: T[] = [];
-  for await (const call of newestCalls(home)) if (items.push(format(call)) >= limit) break;
-  return items.reverse();
+async function latest(home: Home, filter: AuditFilter, limit: number): Promise<AuditedCall[]> {
+  const calls: AuditedCall[] = [];
+  for await (const call of matching(newestCalls(home), filter))
+    if (calls.push(call) >= limit) break;
+  return calls.reverse();
 }
 
 function toRow({

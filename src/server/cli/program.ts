@@ -1,8 +1,9 @@
-import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { codeOf, Failure, toFailure } from '../../contract/failure.ts';
 import { PRODUCT } from '../../contract/product.ts';
+import { STATUSES } from '../../store/audit/filter.ts';
 import { CLI_HOME, homeAt } from '../../store/home.ts';
-import { audit } from './audit.ts';
+import { type AuditOptions, audit } from './audit.ts';
 import type { Launch } from './client.ts';
 import { EXIT_CODE_HELP, EXIT_CODES } from './exit-codes.ts';
 import { plain } from './terminal.ts';
@@ -64,12 +65,17 @@ function defineProgram(script: string): Command {
     .command('audit')
     .description("print every client's calls, oldest first")
     .option('--json', 'print a line of JSON for each call')
+    .addOption(new Option('--csv', 'print CSV').conflicts('json'))
+    .option('--client <name...>', 'only the calls of these clients')
+    .option('--tool <name...>', 'only the calls of these tools')
+    .addOption(new Option('--status <status...>', 'only these outcomes').choices(STATUSES))
+    .option('--text <words>', 'only the calls that hold every one of these words')
     .option(
       '-n, --limit <count>',
-      'only the latest calls (default: 50, or all with --json)',
+      'only the latest calls (default: 50, or all with --json or --csv)',
       parseCount,
     )
-    .action((options: { json?: boolean; limit?: number }) => audit(launch().home, options));
+    .action((options: AuditOptions) => audit(launch().home, options));
 
   const secret = program.command('secret').description('manage the values of secrets');
   secret

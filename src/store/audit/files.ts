@@ -7,13 +7,14 @@ export const DAY_MS = 86_400_000;
 /** A process starts a new file past this size, or after a day, so that old records can go. */
 export const FULL_FILE_BYTES = 4 * 2 ** 20;
 
-const NAME = /^\d+-(\d+)-\d+\.jsonl$/;
+const NAME = /^(\d+)-(\d+)-\d+\.jsonl$/;
 const RECENT_MS = 3_600_000;
 
 export interface AuditFile {
   path: string;
   pid: number;
   size: number;
+  created: number;
   modified: number;
 }
 
@@ -22,10 +23,12 @@ export function auditFileName(time: number, sequence: number): string {
 }
 
 function statAuditFile(home: Home, name: string): AuditFile | undefined {
-  const pid = NAME.exec(name)?.[1];
+  const [, created, pid] = NAME.exec(name) ?? [];
   const path = join(home.audit, name);
   const stats = pid && statSync(path, { throwIfNoEntry: false });
-  return stats ? { path, pid: Number(pid), size: stats.size, modified: stats.mtimeMs } : undefined;
+  if (!stats) return undefined;
+  const { size, mtimeMs: modified } = stats;
+  return { path, pid: Number(pid), size, created: Number(created), modified };
 }
 
 /** Most recently written first. */

@@ -2,9 +2,12 @@ import { open } from 'node:fs/promises';
 import { codeOf, Failure } from '../../contract/failure.ts';
 import { isRecord } from '../../schema/json-schema.ts';
 import { isAlive } from '../home.ts';
+import type { AuditFile } from './files.ts';
 import { AUDIT_VERSION, type AuditedCall, type AuditLine } from './record.ts';
 
 export const NEWLINE = 0x0a;
+/** Parsing this much takes about a millisecond, so a long read never holds up the thread. */
+export const CHUNK_BYTES = 128 * 1024;
 
 /** No call runs this long, so the process id that still answers has been given to another. */
 const LONGEST_CALL_MS = 6 * 3_600_000;
@@ -26,6 +29,21 @@ export async function readRange(path: string, start: number, end: number): Promi
     throw error;
   } finally {
     await file?.close();
+  }
+}
+
+/** The whole lines from `start` on, a chunk at a time, each with the offset that follows it. */
+export async function* linesFrom(
+  { path, size }: AuditFile,
+  start: number,
+): AsyncGenerator<{ lines: AuditLine[]; offset: number }> {
+  let partial: Buffer = Buffer.alloc(0);
+  for (let from = start; from < size; from += CHUNK_BYTES) {
+    const to = Math.min(size, from + CHUNK_BYTES);
+    const bytes = Buffer.concat([partial, await readRange(path, from, to)]);
+    const whole = bytes.lastIndexOf(NEWLINE) + 1;
+    partial = bytes.subarray(whole);
+    yield { lines: parseLines(bytes.subarray(0, whole)), offset: to - partial.length };
   }
 }
 
