@@ -114,8 +114,8 @@ function reaches({ host }: Rule, address?: Address): boolean {
 }
 
 function whyRuleIsNeeded(target: Target, address?: Address): string | undefined {
-  const localProbe = target.kind === 'probe' && address?.class === 'loopback';
-  if (address && address.class !== 'public' && !localProbe) return whereIs(target, address);
+  const localTcp = target.kind !== 'http' && address?.class === 'loopback';
+  if (address && address.class !== 'public' && !localTcp) return whereIs(target, address);
   if (target.kind === 'send') return 'it would send data over TCP';
   if (target.kind === 'http' && target.scheme === 'http') return 'it is plain HTTP';
   return undefined;

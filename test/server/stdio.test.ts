@@ -60,6 +60,12 @@ test.each([
   expect(replies).toHaveLength(2);
 });
 
+test('takes an empty list for no parameters', async () => {
+  const server = spawnServer(scratchHome());
+  server.send({ id: 1, method: 'tools/list', params: [] });
+  expect((await server.replyTo(1)).result.tools).not.toEqual([]);
+});
+
 test('never answers a notification or a response', async () => {
   const { replies } = await pipe([
     { method: 'notifications/initialized' },

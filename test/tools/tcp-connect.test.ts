@@ -92,7 +92,9 @@ test('sends text only under an allow rule, and reads the answer', async () => {
   const server = await listen(
     createServer((socket) => socket.on('data', (data) => socket.end(`+${data.toString()}`))),
   );
-  await expect(check(server.port, { send: 'PING\r\n' })).rejects.toThrow(/^DENIED/);
+  await expect(check(server.port, { send: 'PING\r\n' })).rejects.toThrow(
+    /^DENIED.*would send data/,
+  );
   expect(server.connections()).toBe(0);
   expect((await check(server.port, { send: 'PING\r\n' }, allowing(server))).received).toBe(
     '+PING\r\n',

@@ -24,8 +24,11 @@ export interface Flights {
 export function trackFlights(): Flights {
   const leaders = new Map<string, Promise<void>>();
   const urls = new Map<Flight, string>();
-  /** Requests whose last response could not be reused. Waiting would only put them in a queue. */
-  const unshared = new LRUCache<string, true>({ max: 1000 });
+  /**
+   * Requests whose last response could not be reused, with the fallback lifetime that it had.
+   * On the same terms, waiting would only put them in a queue.
+   */
+  const unshared = new LRUCache<string, number>({ max: 1000 });
 
   function lead(key: string): () => void {
     let wake: (() => void) | undefined;
@@ -39,13 +42,14 @@ export function trackFlights(): Flights {
 
   return {
     ahead: ({ key }) => leaders.get(key),
-    start({ key, url }) {
-      const release = leaders.has(key) || unshared.has(key) ? undefined : lead(key);
+    start({ key, url, fallback }) {
+      const isFutile = fallback <= (unshared.get(key) ?? -1);
+      const release = leaders.has(key) || isFutile ? undefined : lead(key);
       const flight: Flight = {
         overtaken: false,
         setShared(shared) {
           if (shared) return void unshared.delete(key);
-          unshared.set(key, true);
+          unshared.set(key, Math.max(fallback, unshared.get(key) ?? 0));
           release?.();
         },
         land() {

@@ -42,9 +42,11 @@ export function classify(value: unknown): Incoming {
 
   const { InvalidParams } = ProtocolErrorCode;
   const message = { id, ...body };
-  if (params != null && !isRecord(params))
-    return invalid('params must be an object.', InvalidParams);
-  if (params && '_meta' in params && !isJSONRPCRequest(message)) {
+  // JSON-RPC libraries send an empty list when there are no parameters.
+  const hasNone = params == null || (Array.isArray(params) && params.length === 0);
+  if (hasNone) return { kind: 'request', message };
+  if (!isRecord(params)) return invalid('params must be an object.', InvalidParams);
+  if ('_meta' in params && !isJSONRPCRequest(message)) {
     return invalid('params._meta is malformed.', InvalidParams);
   }
   return { kind: 'request', message };

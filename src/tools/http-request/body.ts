@@ -7,6 +7,9 @@ import { flatten, toPairs, toText } from './fields.ts';
 /** Adds the body in the form that Content-Type names. Text is never encoded a second time. */
 export async function withBody(request: HttpRequest, body: unknown): Promise<HttpRequest> {
   if (body === undefined || body === '') return request;
+  // Models fill in every argument, and CDNs refuse a GET that has a body.
+  const isBlank = body === '{}' || (isRecord(body) && Object.keys(body).length === 0);
+  if (isBlank && (request.method === 'GET' || request.method === 'HEAD')) return request;
   const stated = request.headers['content-type'];
   const { type, bytes } = await encode(body, stated);
   return { ...request, headers: { ...request.headers, 'content-type': type }, body: bytes };
@@ -32,7 +35,7 @@ async function encodeMultipart(fields: Record<string, unknown>) {
     if (isRecord(value) && typeof value.filename === 'string') {
       form.append(name, toBlob(name, value), value.filename);
     } else {
-      form.append(name, toText('body', value));
+      form.append(name, toText(`body.${name}`, value));
     }
   }
   const encoded = new Response(form);

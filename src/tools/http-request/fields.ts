@@ -9,7 +9,7 @@ export function flatten(fields: Record<string, unknown>): [string, unknown][] {
 }
 
 export function toPairs(argument: string, fields: Record<string, unknown>): [string, string][] {
-  return flatten(fields).map(([name, value]) => [name, toText(argument, value)]);
+  return flatten(fields).map(([name, value]) => [name, toText(`${argument}.${name}`, value)]);
 }
 
 /** A string as it is; anything else as JSON. */

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import type { Headers, HttpResult } from '../../net/http/message.ts';
 import { clip, weigh } from '../shape/page.ts';
 import { keep, type ShapeContext, textOf } from '../shape/text.ts';
@@ -15,6 +16,17 @@ interface Head {
 const TELLING =
   /^(content-(type|range)|location|link|retry-after|www-authenticate|etag|(x-)?ratelimit-remaining|x-(total|next).*)$/;
 const HANDLE_BYTES = 90;
+
+/** Header bytes arrive as Latin-1, but most servers that go past ASCII mean UTF-8. */
+export function asText(headers: Headers): Headers {
+  let decoded = headers;
+  for (const name in headers) {
+    const value = headers[name] ?? '';
+    const bytes = /[\x80-\xff]/.test(value) && Buffer.from(value, 'latin1');
+    if (bytes && isUtf8(bytes)) decoded = { ...decoded, [name]: bytes.toString() };
+  }
+  return decoded;
+}
 
 export async function fitHead(head: Head, room: number, context: ShapeContext): Promise<Head> {
   if (weigh(head) <= room) return head;

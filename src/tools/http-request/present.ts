@@ -5,7 +5,7 @@ import { weigh } from '../shape/page.ts';
 import { readable } from '../shape/readable.ts';
 import { replyRoom } from '../shape/show.ts';
 import { roundMs, type ToolContext } from '../tool.ts';
-import { fitHead } from './head.ts';
+import { asText, fitHead } from './head.ts';
 
 export { parseSelect } from '../shape/show.ts';
 
@@ -27,7 +27,7 @@ export async function present(result: HttpResult, how: Presentation, context: To
   const headRoom = how.select && !unselectable ? HEAD_ROOM_WITH_SELECT : Infinity;
   const redirects = result.redirects.length > 0 ? result.redirects : undefined;
   const head = await fitHead(
-    { url, headers, redirects },
+    { url, headers: asText(headers), redirects },
     Math.min(headRoom, room * HEAD_SHARE),
     context,
   );

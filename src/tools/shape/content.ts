@@ -1,10 +1,12 @@
+import { isUtf8 } from 'node:buffer';
 import { messageOf } from '../../contract/failure.ts';
 import { lazy } from '../../contract/lazy.ts';
 import type { Content } from '../tool.ts';
 import { decode } from './decode.ts';
 import type { Query } from './json/query.ts';
-import { mediaOf } from './media.ts';
-import { type Shown, showSelection, showText, showUnselected, type View } from './show.ts';
+import { hasMarkup, mediaOf } from './media.ts';
+import { characterStart } from './page.ts';
+import { notes, type Shown, showSelection, showText, showUnselected, type View } from './show.ts';
 import type { ShapeContext, Text } from './text.ts';
 
 const loadConvert = lazy(() => import('./html/convert.ts'));
@@ -43,14 +45,16 @@ export async function showContent(
     room,
     syntax: syntax === 'json' || syntax === 'markdown' ? syntax : undefined,
   };
-  // Frameworks label any string text/html. With no tag in it, its line breaks are its structure.
-  if (syntax === 'html' && !options.raw && text.bytes.includes('<')) {
+  if (!isUtf8(text.bytes.subarray(0, characterStart(text.bytes, text.bytes.length - 1)))) {
+    view.note = 'Bytes that are not UTF-8 show as \ufffd, since no other charset is named.';
+  }
+  if (syntax === 'html' && !options.raw && hasMarkup(text.bytes)) {
     try {
       text = await (await loadConvert()).htmlToMarkdown(text, options.url, context);
       view.syntax = 'markdown';
       if (text.size === 0) view.note = 'The page shows no text. format "raw" gives its HTML.';
     } catch (error) {
-      view.note = `body is HTML, not Markdown: ${messageOf(error)}.`;
+      view.note = notes(view.note, `body is HTML, not Markdown: ${messageOf(error)}.`);
     }
   }
 

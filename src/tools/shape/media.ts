@@ -28,6 +28,8 @@ const UTF16_BOM = /^(\xff\xfe|\xfe\xff)/;
 const JSON_START =
   /^(\xef\xbb\xbf)?\s*(\{\s*["}]|\[\s*([[{"\]]|(-?[\d.]+|true|false|null)\s*(,|\]\s*$)))/;
 const HTML_START = /^(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body)[\s>]/i;
+const TAG_WITH_NO_END =
+  /<(!|[\w-]+\s+[\w-]+=|(html|head|body|div|p|pre|br|hr|h[1-6]|[ou]l|li|d[ldt]|table|t[rdh])[\s/>])/i;
 
 /** What some bytes are, going by their start first and by their stated Content-Type second. */
 export function mediaOf(bytes: Buffer, contentType = ''): Media {
@@ -46,6 +48,11 @@ export function mediaOf(bytes: Buffer, contentType = ''): Media {
     return { kind: 'binary', type: stated || 'application/octet-stream' };
   }
   return { kind: 'text', syntax: syntaxOf(type, start), charset };
+}
+
+/** Frameworks label any string text/html. Converting one would lose its lines, and `List<String>`. */
+export function hasMarkup(bytes: Buffer): boolean {
+  return bytes.includes('</') || TAG_WITH_NO_END.test(bytes.toString('latin1', 0, 64 * 1024));
 }
 
 export function looksLikeJson(bytes: Buffer): boolean {

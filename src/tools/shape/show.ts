@@ -82,11 +82,21 @@ export async function showSelection(
   } catch (error) {
     return showUnselected(text, messageOf(error), view, context);
   }
-  if (!selection) {
+  if (!selection && query.singular) {
     const room = Math.min(view.room, MISS_ROOM);
     return showUnselected(text, 'it matches nothing', { ...view, room, syntax: 'json' }, context);
   }
   const source = { source_handle: await keep(text, context).catch(() => undefined) };
+  if (!selection) {
+    // No match is an answer to a filter. The sketch shows whether the path was wrong.
+    const guide = await guideTo(
+      text,
+      { room: Math.min(view.room, MISS_ROOM), syntax: 'json' },
+      context,
+    );
+    const note = notes(view.note, 'select matches nothing.');
+    return { body: '[]', truncated: false, note, ...guide, ...source };
+  }
   const room = view.room - weigh(source);
   const shown = await showText(textOf(selection), { ...view, room, syntax: 'json' }, context);
   return { ...shown, ...source };

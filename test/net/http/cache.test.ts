@@ -278,6 +278,13 @@ describe('concurrent identical calls', () => {
     expect([origin.requests.length, new Set(results.map(({ body }) => body)).size]).toEqual([1, 1]);
   });
 
+  test('make one under cache_ttl, though a call without it could not be reused', async () => {
+    const { get, origin } = await site(slowly({}));
+    await get();
+    await Promise.all(Array.from({ length: 5 }, () => get({ cache_ttl: 60 })));
+    expect(origin.requests.length).toBe(2);
+  });
+
   test('each get their own answer if it may not be stored', async () => {
     const { get } = await site(slowly({ 'cache-control': 'no-store' }));
     const results = await Promise.all(Array.from({ length: 5 }, () => get()));

@@ -82,6 +82,13 @@ describe('a request', () => {
     ]);
   });
 
+  test('has no body if it is a GET and the body is an empty object', async () => {
+    const { get, origin } = await against();
+    await get({ body: {} });
+    await get({ method: 'POST', body: {} });
+    expect(origin.requests.map(({ body }) => body)).toEqual(['', '{}']);
+  });
+
   test.each([
     [{ url: 'example.com/x' }, 'must be absolute'],
     [{ url: 'localhost:3000/x' }, 'must be absolute'],
@@ -90,6 +97,14 @@ describe('a request', () => {
     [{ headers: { a: 'x\r\nb: y' } }, 'line break'],
     [{ headers: { 'a b': 'x' } }, 'HTTP forbids'],
     [{ method: 'POST', body: { id: 2 ** 60 } }, 'Give body as a string'],
+    [
+      {
+        method: 'POST',
+        headers: { 'content-type': 'multipart/form-data' },
+        body: '{"id":9007199254740993}',
+      },
+      'body.id has a number too large to arrive here exactly. Give it as a string',
+    ],
     [{ timeout: 30_000 }, 'up to 600'],
   ])('with %j is not sent', async (input, message) => {
     const { get, origin } = await against();

@@ -39,6 +39,21 @@ describe('charsets', () => {
     expect((await (await serving(body, type)).get()).body).toBe(text);
   });
 
+  test('bytes that no charset explains are pointed out', async () => {
+    const { get } = await serving(Buffer.from('café crème', 'latin1'), 'text/csv');
+    expect((await get()).note).toMatch(/not UTF-8/);
+  });
+
+  test.for(['utf8', 'latin1'] as const)('a header in %s is readable', async (encoding) => {
+    const origin = await startOrigin((_request, response) =>
+      response
+        .setHeader('x-name', Buffer.from('résumé', encoding).toString('latin1'))
+        .end(Buffer.from('ok')),
+    );
+    const { headers } = await startEngine(allowing(origin)).http(origin.url);
+    expect(headers['x-name']).toBe('résumé');
+  });
+
   test('a GBK body too large for memory pages back whole', async () => {
     const body = concat('a', Buffer.alloc(GBK.length * 600_000, GBK));
     const config = { results: { replyKilobytes: 1000 } };
@@ -114,6 +129,13 @@ describe('select', () => {
       /^INVALID_ARGUMENTS: select/,
     );
     expect(origin.connections()).toBe(0);
+  });
+
+  test('a filter that matches nothing gives an empty array, and the way to try again', async () => {
+    const { get, read } = await serving('{"jobs":[{"ok":true}]}', JSON_TYPE);
+    const result = await get({ select: '$.jobs[?@.ok == false]' });
+    expect(result).toMatchObject({ body: '[]', sketch: expect.stringContaining('"ok"') });
+    expect((await read(result.source_handle, { select: '$..ok' })).body).toBe('[true]');
   });
 
   test.for([
@@ -227,4 +249,9 @@ describe('images and other binaries', () => {
   ])('%j typed %s is text', async ([body, type]) => {
     expect((await (await serving(body, type)).get()).body).toBe(body);
   });
+});
+
+test('plain text that is labelled HTML keeps its lines and angle brackets', async () => {
+  const trace = 'expected a < b, got List<String>\n  at Object.<anonymous> (a.js:1)';
+  expect((await (await serving(trace, 'text/html')).get()).body).toBe(trace);
 });

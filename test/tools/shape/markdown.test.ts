@@ -20,6 +20,16 @@ test.for([
     '<pre><code class="language-js"><div>a</div><div> b<br></div></code></pre>',
     '```js\na\n b\n```',
   ],
+  [
+    'XHTML with elements that close themselves',
+    '<html xmlns="http://www.w3.org/1999/xhtml"><title/><script src="a.js"/><p>a <![CDATA[<b>]]></p></html>',
+    'a <b>',
+  ],
+  [
+    'a formula',
+    '<math><mfrac><mn>1</mn><mn>2</mn></mfrac><msup><mi>x</mi><mrow><mi>n</mi><mo>+</mo><mn>1</mn></mrow></msup><msqrt><mn>3</mn></msqrt></math>',
+    '(1/2)x^(n+1)√(3)',
+  ],
   ['backticks in code', '<pre>```\nx</pre><code>a`b</code>', '````\n```\nx\n````\n\n`` a`b ``'],
   [
     'a table with spans',

@@ -106,6 +106,17 @@ const emphasis = (stars: string) =>
 const raised = (sign: string) =>
   marked((text) => (/^(\w+|\[[^]*)$/.test(text) ? `${sign}${text}` : `${sign}(${text})`));
 
+/** MathML gives a formula's parts by position. Run together, a half would read as 12. */
+function formula(write: (...parts: string[]) => string): Rule {
+  return ({ children }, flow, scope) => {
+    const parts = children.filter(isElement).map((part) => {
+      const text = flowOf([part], scope).finish().join(' ');
+      return /^(.|[\d.]+|\p{L}+)$/u.test(text) ? text : `(${text})`;
+    });
+    flow.write(write(...parts));
+  };
+}
+
 const heading: Rule = (element, flow, scope) => {
   const title = oneLine(element, { ...scope, plain: true }, ' ');
   const marks = scope.inCell ? '' : `${'#'.repeat(Number(element.name[1]))} `;
@@ -238,7 +249,7 @@ const BLOCKS =
 const RULES = new Map(
   Object.entries<Rule>({
     [BLOCKS]: block,
-    'button label option select textarea text title': spaced,
+    'button label option select textarea text title mtd': spaced,
     'h1 h2 h3 h4 h5 h6': heading,
     'b strong': emphasis('**'),
     'i em': emphasis('*'),
@@ -249,6 +260,12 @@ const RULES = new Map(
     'frame iframe': frame,
     sup: raised('^'),
     sub: raised('_'),
+    'msup mover': formula((...parts) => parts.join('^')),
+    'msub munder': formula((...parts) => parts.join('_')),
+    'msubsup munderover': formula((base = '', ...limits) => `${base}_${limits.join('^')} `),
+    mfrac: formula((...parts) => `(${parts.join('/')})`),
+    mroot: formula((...parts) => `root(${parts.join(', ')})`),
+    msqrt: marked((text) => `√(${text})`),
     q: marked((text) => `"${text}"`),
     a: link,
     img: image,

@@ -1,4 +1,4 @@
-import { Parser } from 'htmlparser2';
+import { type Handler, Parser } from 'htmlparser2';
 
 export interface Element {
   name: string;
@@ -15,6 +15,7 @@ const MAX_OPEN_ELEMENTS = 2000;
 const MAX_LEFT_OPEN = 32;
 const MAX_ELEMENTS = 500_000;
 
+const XHTML = /^\s*<\?xml|<html[^<>]*\sxmlns=/;
 const UNSEEN = new Set(['script', 'style', 'template', 'noembed', 'datalist', 'annotation']);
 /** Highlighters put line numbers among the code. */
 const LINE_NUMBERS = /(^|\s)(linenos?|linenodiv|rouge-gutter|line-numbers-rows)(\s|$)/;
@@ -40,7 +41,9 @@ export function parseHtml(html: string): { root: Element; base?: string } {
   let base: string | undefined;
   let elements = 0;
 
-  new Parser({
+  // In XHTML `<script src="a.js"/>` is a whole element. In HTML it would swallow the page.
+  const isXhtml = XHTML.test(html.slice(0, 1024));
+  const handler: Partial<Handler> = {
     onopentag(name, attributes) {
       if (open.length > MAX_OPEN_ELEMENTS) {
         throw new Error(`it nests over ${MAX_OPEN_ELEMENTS} elements deep`);
@@ -62,7 +65,10 @@ export function parseHtml(html: string): { root: Element; base?: string } {
     onclosetag() {
       if (open.length > 1) open.pop();
     },
-  }).end(html.replaceAll(/\r\n?/g, '\n'));
+  };
+  new Parser(handler, { recognizeSelfClosing: isXhtml, recognizeCDATA: isXhtml }).end(
+    html.replaceAll(/\r\n?/g, '\n'),
+  );
   return { root, base };
 }
 
