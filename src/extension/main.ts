@@ -10,6 +10,7 @@ import { registerCommands } from './commands/register.ts';
 import { trackMilestones } from './help/milestones.ts';
 import { derived } from './observable.ts';
 import { reportTabs } from './reports/tabs.ts';
+import { runningCommands } from './run/commands.ts';
 import { storedValues } from './secrets/stored-values.ts';
 import { cliOf } from './server/cli.ts';
 import { launchOf } from './server/launch.ts';
@@ -45,6 +46,7 @@ export function activate(context: ExtensionContext): void {
   const tabs = reportTabs();
   const secrets = storedValues(home, bundled);
   const approvals = approvalDesk(home, settings, tabs);
+  const running = runningCommands({ home, server, settings, tabs, storage: context.globalState });
   const launchChanged = new EventEmitter<void>();
   const extensionId = context.extension.id;
 
@@ -54,6 +56,7 @@ export function activate(context: ExtensionContext): void {
     approvals,
     sidebar,
     tabs,
+    running,
     launchChanged,
     createStatusBar(health),
     raiseAlerts(server, settings, log),
@@ -65,6 +68,7 @@ export function activate(context: ExtensionContext): void {
         extensionId,
         home,
         log,
+        running,
         server,
         settings,
         secrets,

@@ -95,7 +95,8 @@ test('a settings edit turns DENIED into success for a client that is already con
 test("the palette shows a response, from another client's cache, and the hit rate moves", async () => {
   await window.row('Cache', 'Hit rate, 0% · 0 of 1').waitFor();
   await sendRequest('GET', '/users');
-  await expect.poll(window.activeText, SOON).toMatch(/Status +200 OK\nCache +hit[^]*"name": "Ada"/);
+  await expect.poll(window.activeText, SOON).toContain('"name": "Ada"');
+  await window.page.locator('.codelens-decoration', { hasText: /200 OK.*cache.hit/ }).waitFor();
   await window.row('Cache', 'Hit rate, 50% · 1 of 2').waitFor();
   await window.row('Cache', 'Entries, 1').waitFor();
   expect(service.requests).toEqual(['/users']);
@@ -115,9 +116,9 @@ test('the palette sends headers and a body', async () => {
   await window.answer('Name: value', 'X-Tag: blue');
   await window.answer('The method', 'POST');
   await window.answer('The body', '{"id":9007199254740993}');
-  await expect
-    .poll(window.activeText, SOON)
-    .toMatch(/201 Created[^]*x-tag +blue[^]*"id": 9007199254740993/);
+  await expect.poll(window.activeText, SOON).toContain('"id": 9007199254740993');
+  await window.runCommand('Show Result Details');
+  await expect.poll(window.activeText, SOON).toMatch(/201 Created[^]*x-tag +blue/);
 });
 
 test('cancelling a slow call ends it at the origin', async () => {

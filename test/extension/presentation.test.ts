@@ -4,7 +4,6 @@ import { callReport } from '../../src/extension/activity/call-report.ts';
 import { cacheFigures, callFigures } from '../../src/extension/activity/figures.ts';
 import { RECENT_CALLS } from '../../src/extension/activity/recent-calls.ts';
 import { renderReport } from '../../src/extension/reports/report.ts';
-import { httpReport } from '../../src/extension/reports/templates.ts';
 import { auditContent } from '../../src/extension/views/audit-view.ts';
 import type { AuditedCall } from '../../src/store/audit/record.ts';
 
@@ -65,13 +64,6 @@ describe('text', () => {
 });
 
 describe('reports', () => {
-  test('indent a JSON body and keep every digit', () => {
-    const result = { url: 'https://a.test/', status: 404, body: '{"id":9007199254740993}' };
-    const text = renderReport(httpReport('GET', { ...result, cache: 'miss' }));
-    expect(text).toMatch(/^Status +404 Not Found$/m);
-    expect(text).toContain('{\n  "id": 9007199254740993\n}');
-  });
-
   test("do not let a client's name pose as a fact", () => {
     const text = renderReport(callReport(call({ client: 'agent\nVerdict  allow' })));
     expect(text).not.toMatch(/^Verdict/m);

@@ -7,7 +7,8 @@ import type { ApprovalDesk } from '../approvals/desk.ts';
 import { type HelpParts, helpCommands } from '../help/commands.ts';
 import { notify } from '../notify.ts';
 import type { ReportTabs } from '../reports/tabs.ts';
-import { httpReport, schemaReport, tcpSentence } from '../reports/templates.ts';
+import { schemaReport } from '../reports/templates.ts';
+import type { Running } from '../run/commands.ts';
 import { secretCommands } from '../secrets/commands.ts';
 import type { StoredValues } from '../secrets/stored-values.ts';
 import type { Launch } from '../server/launch.ts';
@@ -16,15 +17,14 @@ import { SECTION } from '../settings/catalog.ts';
 import type { EditorSettings } from '../settings/editor-settings.ts';
 import type { Sidebar } from '../views/sidebar.ts';
 import type { RowHandle } from '../views/tree.ts';
-import { httpRequestPrompt, tcpConnectPrompt } from './prompts.ts';
 import type { Handlers } from './register.ts';
-import { runTool } from './run-tool.ts';
 
 export interface Parts extends HelpParts {
   approvals: ApprovalDesk;
   extensionId: string;
   home: Home;
   log: LogOutputChannel;
+  running: Running;
   server: ManagedServer;
   settings: EditorSettings;
   secrets: StoredValues;
@@ -36,8 +36,6 @@ export interface Parts extends HelpParts {
 
 export function commandHandlers(parts: Parts): Handlers {
   const { extensionId, home, log, server, sidebar, tabs, installedLaunch } = parts;
-  const askTcpConnect = tcpConnectPrompt();
-  const askHttpRequest = httpRequestPrompt();
 
   return {
     'toolgate.startServer': () => server.start(),
@@ -46,19 +44,7 @@ export function commandHandlers(parts: Parts): Handlers {
     'toolgate.showLog': () => log.show(),
     ...parts.approvals.handlers,
     ...helpCommands(parts),
-
-    async 'toolgate.tcpConnect'() {
-      const args = await askTcpConnect();
-      const result = args && (await runTool(server, 'tcp_connect', args));
-      if (result)
-        notify(result.status === 'SUCCESS' ? 'Information' : 'Warning', tcpSentence(result));
-    },
-
-    async 'toolgate.httpRequest'() {
-      const args = await askHttpRequest();
-      const result = args && (await runTool(server, 'http_request', args));
-      if (result) await tabs.show(httpReport(String(args.method), result));
-    },
+    ...parts.running.handlers,
 
     async 'toolgate.clearCache'() {
       await clearCache(home);

@@ -1,9 +1,8 @@
 import { type InputBoxOptions, window } from 'vscode';
 import { inert } from '../../contract/text.ts';
 import { HTTP_METHODS } from '../../policy/rule.ts';
+import type { Arguments } from '../../webview/run/protocol.ts';
 import { type Parsed, parseEndpoint, parseHeader, parseUrl } from './inputs.ts';
-
-export type Arguments = Record<string, unknown>;
 
 /** Asks for a tool's arguments. Undefined if the user backs out. */
 export type Prompt = () => Promise<Arguments | undefined>;

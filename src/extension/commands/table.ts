@@ -83,17 +83,23 @@ const TOOLS = {
   },
 } as const;
 
+const ON_RESULT = 'resourceScheme == toolgate-result';
+
 const RUNNING = {
-  'toolgate.tcpConnect': {
-    title: 'Test TCP Connection (tcp_connect)',
+  'toolgate.runTool': {
+    title: 'Run Tool…',
     icon: 'play',
-    menus: [onRow('tools', /^tool:tcp_connect$/, 'inline@1')],
+    menus: ['inline@1', 'run'].map((group) => onRow('tools', /^tool:/, group)),
   },
-  'toolgate.httpRequest': {
-    title: 'Send HTTP Request (http_request)',
-    icon: 'play',
-    menus: [onRow('tools', /^tool:http_request$/, 'inline@1')],
+  'toolgate.tcpConnect': { title: 'Test TCP Connection (tcp_connect)' },
+  'toolgate.httpRequest': { title: 'Send HTTP Request (http_request)' },
+  'toolgate.showResultDetails': {
+    title: 'Show Result Details',
+    icon: 'info',
+    inPalette: ON_RESULT,
+    menus: [{ menu: 'editor/title', when: ON_RESULT, group: 'navigation' }],
   },
+  'toolgate.saveResult': { title: 'Save Result…', inPalette: ON_RESULT },
 } as const;
 
 const CLIENTS = {

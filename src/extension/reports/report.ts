@@ -1,4 +1,3 @@
-import { applyEdits, format } from 'jsonc-parser';
 import { oneLine } from '../../contract/text.ts';
 
 /** A page of plain text. media/report.tmLanguage.json colours it. */
@@ -33,18 +32,4 @@ function renderFacts(facts: Facts): string {
   );
   const width = Math.min(MAX_LABEL_WIDTH, Math.max(...present.map(({ label }) => label.length)));
   return present.map(({ label, value }) => `${label.padEnd(width)}  ${value}`).join('\n');
-}
-
-function isJsonDocument(text: string): boolean {
-  try {
-    return typeof JSON.parse(text) === 'object';
-  } catch {
-    return false;
-  }
-}
-
-/** Changes only white space, so that long numbers keep every digit. */
-export function indentIfJson(text: string): string {
-  if (!isJsonDocument(text)) return text;
-  return applyEdits(text, format(text, undefined, { insertSpaces: true, tabSize: 2, eol: '\n' }));
 }

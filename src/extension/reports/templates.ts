@@ -1,10 +1,11 @@
-import { STATUS_CODES } from 'node:http';
 import type { ToolListing } from '../../contract/messages.ts';
 import { dotted, formatDuration } from '../../contract/text.ts';
 import { isRecord } from '../../schema/json-schema.ts';
-import { type Facts, indentIfJson, type Report } from './report.ts';
+import type { Facts, Report } from './report.ts';
 
 type Result = Record<string, unknown>;
+
+const FOR_PAGING = /^(truncated|next_offset|sketch|outline|(\w+_)?handle)$/;
 
 export function tcpSentence({ status, message, latency_ms }: Result): string {
   const connected = status === 'SUCCESS' && typeof latency_ms === 'number';
@@ -12,29 +13,18 @@ export function tcpSentence({ status, message, latency_ms }: Result): string {
   return `${String(status)}: ${String(message)}${timing}`;
 }
 
-export function httpReport(method: string, result: Result): Report {
-  const { url, status, cache, cache_reason, age, timing, redirects, headers, body } = result;
-  const address = String(url);
+/** What came with a result's text. The fields that tell a model how to read on are left out. */
+export function resultReport(name: string, heading: string, fields: Result): Report {
+  const { headers, timing, ...rest } = fields;
+  const facts = Object.entries(rest).filter(([field]) => !FOR_PAGING.test(field));
   return {
-    name: `${method} ${URL.canParse(address) ? new URL(address).host : 'response'}`,
-    heading: `${method} ${address}`,
+    name: `${name} details`,
+    heading,
     facts: {
-      Status: `${String(status)} ${STATUS_CODES[String(status)] ?? ''}`,
-      Cache: dotted(
-        String(cache),
-        typeof age === 'number' && `${age} s old`,
-        typeof cache_reason === 'string' && cache_reason,
-      ),
-      Timing: isRecord(timing) ? describeTiming(timing) : undefined,
-      Redirects: Array.isArray(redirects) && redirects.length > 0 ? asText(redirects) : undefined,
-      Truncated: result.truncated
-        ? asText(result.cut ?? 'only the start of the body is shown')
-        : undefined,
+      ...factsOf(Object.fromEntries(facts)),
+      timing: isRecord(timing) ? describeTiming(timing) : undefined,
     },
-    sections: [
-      { title: 'Headers', content: isRecord(headers) ? factsOf(headers) : {} },
-      { title: 'Body', content: typeof body === 'string' ? indentIfJson(body) : '' },
-    ],
+    sections: [{ title: 'Headers', content: isRecord(headers) ? factsOf(headers) : {} }],
   };
 }
 

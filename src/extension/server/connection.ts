@@ -3,6 +3,7 @@ import {
   type CallToolResult,
   Client,
   deserializeMessage,
+  type Progress,
   type StandardSchemaV1,
   serializeMessage,
   type Transport,
@@ -10,6 +11,7 @@ import {
 import { messageOf } from '../../contract/failure.ts';
 import { type ServerStatus, STATUS_METHOD } from '../../contract/messages.ts';
 import { EDITOR_CLIENT, PRODUCT } from '../../contract/product.ts';
+import { dotted } from '../../contract/text.ts';
 import { isRecord } from '../../schema/json-schema.ts';
 import type { Log } from '../log.ts';
 import { type Child, spawnChild } from './child.ts';
@@ -21,14 +23,20 @@ import type { Launch } from './launch.ts';
  */
 
 export type CallOutcome =
-  | { kind: 'result'; value: Record<string, unknown> }
+  /** A tool of another server may give only `text`. */
+  | { kind: 'result'; value: Record<string, unknown> | undefined; text: string; durationMs: number }
   /** `text` is "CODE: message". */
   | { kind: 'failure'; text: string; facts: Record<string, unknown> };
 
 export interface Connection extends Pick<Child, 'pid' | 'ended' | 'end'> {
   status(): Promise<ServerStatus>;
   /** Sends the call once. If the server ends first, this rejects and the outcome is unknown. */
-  call(tool: string, args: Record<string, unknown>, signal?: AbortSignal): Promise<CallOutcome>;
+  call(
+    tool: string,
+    args: Record<string, unknown>,
+    signal?: AbortSignal,
+    onProgress?: (message: string) => void,
+  ): Promise<CallOutcome>;
 }
 
 export interface ConnectOptions {
@@ -75,8 +83,14 @@ export async function connect(launch: Launch, options: ConnectOptions): Promise<
     ended: child.ended,
     end: () => child.end(),
     status: () => client.request({ method: STATUS_METHOD }, STATUS),
-    call: (name, args, signal) =>
-      client.callTool({ name, arguments: args }, { signal, timeout: NO_TIMEOUT }).then(outcomeOf),
+    async call(name, args, signal, onProgress) {
+      const started = performance.now();
+      const result = await client.callTool(
+        { name, arguments: args },
+        { signal, timeout: NO_TIMEOUT, onprogress: (step) => onProgress?.(describeProgress(step)) },
+      );
+      return outcomeOf(result, performance.now() - started);
+    },
   };
 }
 
@@ -99,9 +113,22 @@ function transportOver(child: Child): Transport {
   return transport;
 }
 
-function outcomeOf({ isError, content, structuredContent, _meta }: CallToolResult): CallOutcome {
-  if (!isError && isRecord(structuredContent)) return { kind: 'result', value: structuredContent };
-  const text = content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
+function describeProgress({ message, progress, total }: Progress): string {
+  return dotted(message, total !== undefined && `${progress} of ${total}`) || `Step ${progress}`;
+}
+
+function outcomeOf(result: CallToolResult, durationMs: number): CallOutcome {
+  const { isError, content, structuredContent, _meta } = result;
+  const text = content.map(textOf).join('\n');
+  const value = isRecord(structuredContent) ? structuredContent : undefined;
+  if (!isError) return { kind: 'result', value, text, durationMs };
   const facts = _meta?.['toolgate/failure'];
   return { kind: 'failure', text, facts: isRecord(facts) ? facts : {} };
+}
+
+function textOf(block: CallToolResult['content'][number]): string {
+  if (block.type === 'text') return block.text;
+  if (block.type === 'resource_link') return block.uri;
+  if (block.type !== 'resource') return `[${block.mimeType}: not shown]`;
+  return 'text' in block.resource ? block.resource.text : `[${block.resource.uri}: not shown]`;
 }

@@ -12,7 +12,12 @@ export interface ManagedServer extends Supervisor {
   status: Observable<ServerStatus | undefined>;
   refreshStatus(): Promise<void>;
   /** Starts the server if it is down. A call is never sent twice. */
-  call(tool: string, args: Record<string, unknown>, signal: AbortSignal): Promise<CallOutcome>;
+  call(
+    tool: string,
+    args: Record<string, unknown>,
+    signal: AbortSignal,
+    onProgress?: (message: string) => void,
+  ): Promise<CallOutcome>;
 }
 
 export function manageServer(currentLaunch: () => Promise<Launch>, log: Log): ManagedServer {
@@ -40,13 +45,13 @@ export function manageServer(currentLaunch: () => Promise<Launch>, log: Log): Ma
     ...supervisor,
     status,
     refreshStatus,
-    async call(tool, args, signal) {
+    async call(tool, args, signal, onProgress) {
       const state = await supervisor.start();
       if (state.kind !== 'running') {
         const reason = 'reason' in state ? state.reason : 'The server was stopped.';
         throw new Error(`${reason} The call was not sent.`);
       }
-      return state.connection.call(tool, args, signal).catch((error: unknown) => {
+      return state.connection.call(tool, args, signal, onProgress).catch((error: unknown) => {
         if (state === supervisor.state.value) throw error;
         throw new Error('The server ended during the call. Its outcome is unknown.');
       });

@@ -1,0 +1,126 @@
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { messageOf } from '../../contract/failure.ts';
+import type { Ask } from '../bridge.ts';
+import { Icon, Notice } from '../controls.tsx';
+import { type Draft, draftOf, readDraft } from './draft.ts';
+import { type Field, fieldOf } from './field.ts';
+import { Findings, Input } from './inputs.tsx';
+import { prepare } from './prepare.ts';
+import type { Ending, Prefill, RunnableTool, RunPage, RunState } from './protocol.ts';
+
+interface Props {
+  tool: RunnableTool;
+  prefill: Prefill;
+  /** A form that is not shown keeps what was typed in it. */
+  shown: boolean;
+  running: RunState['running'][number] | undefined;
+  ask: Ask<RunPage>;
+}
+
+export function Form({ tool, prefill, shown, running, ask }: Props) {
+  const element = useRef<HTMLFormElement>(null);
+  const [field, draft, setDraft] = useDraft(tool, prefill);
+  // A form is not wrong for being unfinished, but one that came filled in is checked at once.
+  const [checking, setChecking] = useState(prefill.arguments !== undefined);
+  const [ending, setEnding] = useState<Ending & { detail?: string }>();
+  const prepared = prepare(field, draft, prefill.blanks);
+
+  const focus = (selector: string) =>
+    element.current?.querySelector<HTMLElement>(selector)?.focus();
+  useEffect(() => {
+    if (document.activeElement?.id !== 'tool') focus('textarea, input, select, button');
+  }, []);
+
+  async function run(): Promise<void> {
+    if (running) return;
+    setEnding(undefined);
+    setChecking(prepared.problems.length > 0);
+    if (prepared.problems.length > 0)
+      return void requestAnimationFrame(() => focus('[aria-invalid="true"]'));
+    const call = ask('run', { tool: tool.name, arguments: prepared.arguments });
+    setEnding(
+      await call.catch((error: unknown): Ending => ({ tone: 'bad', line: messageOf(error) })),
+    );
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    void run();
+  }
+
+  if (!shown) return null;
+  return (
+    <form
+      ref={element}
+      aria-label={tool.name}
+      onKeyDown={onKeyDown}
+      onSubmit={(event) => event.preventDefault()}
+    >
+      <p class="muted about">{tool.description}</p>
+      {!tool.enabled && <Notice tone="warning">This tool is switched off for every client.</Notice>}
+      {prefill.notes?.map((note) => (
+        <Notice key={note} tone="warning">
+          {note}
+        </Notice>
+      ))}
+      <Findings.Provider value={{ ...prepared, problems: checking ? prepared.problems : [] }}>
+        <Input field={field} place={[]} draft={draft} onChange={setDraft} />
+      </Findings.Provider>
+
+      <div class="actions">
+        <button
+          type="button"
+          class={running ? '' : 'primary'}
+          title={running ? undefined : 'Ctrl+Enter, or ⌘Enter'}
+          // The second click of a double click would cancel what the first began.
+          onClick={({ detail }) => detail < 2 && void (running ? ask('cancel', tool.name) : run())}
+        >
+          <Icon name={running ? 'debug-stop' : 'play'} />
+          {running ? 'Cancel' : 'Run'}
+        </button>
+        <div class="grow ending">
+          {running && <Progress message={running.progress} />}
+          {!running && ending && <Notice tone={ending.tone}>{ending.detail ?? ending.line}</Notice>}
+          {!running && checking && prepared.problems.length > 0 && (
+            <p class="muted">Correct the marked fields first.</p>
+          )}
+        </div>
+      </div>
+    </form>
+  );
+}
+
+/** Carries what was typed over to the new fields when the tool's schema changes. */
+function useDraft({ inputSchema }: RunnableTool, prefill: Prefill) {
+  const field = useMemo(() => fieldOf(inputSchema), [JSON.stringify(inputSchema)]);
+  const [held, setHeld] = useState<{ field: Field; draft: Draft }>(() => ({
+    field,
+    draft: draftOf(field, Object.keys(prefill.arguments ?? {})[0] && prefill.arguments),
+  }));
+  const setDraft = (draft: Draft) => setHeld({ field: current.field, draft });
+
+  let current = held;
+  if (held.field !== field && held.draft?.kind !== 'json') {
+    const { value, problems } = readDraft(held.field, held.draft);
+    if (problems.length === 0) current = { field, draft: draftOf(field, value) };
+  } else current = { field, draft: held.draft };
+  return [current.field, current.draft, setDraft] as const;
+}
+
+function Progress({ message }: { message: string | undefined }) {
+  const [seconds, setSeconds] = useState(0);
+  useEffect(() => {
+    const started = Date.now();
+    const timer = setInterval(() => setSeconds(Math.round((Date.now() - started) / 1000)), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  return (
+    <div class="notice">
+      <Icon name="loading codicon-modifier-spin" />
+      <span role="status">{message ?? 'Running…'}</span>
+      {seconds > 0 && <span class="muted elapsed">{seconds} s</span>}
+    </div>
+  );
+}
