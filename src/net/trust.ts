@@ -1,5 +1,6 @@
 import { X509Certificate } from 'node:crypto';
 import { existsSync, readFileSync, statSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
 import tls, { type SecureContext } from 'node:tls';
 import { LRUCache } from 'lru-cache';
 import { Failure, messageOf } from '../contract/failure.ts';
@@ -39,7 +40,7 @@ export function secureContext(
   const ca = [...standardAuthorities(), ...caFiles.map(readAuthority)];
   const context = client
     ? using(client.cert, 'network.clientCertificates', (cert) => {
-        const key = client.key ? readFileSync(expandTilde(client.key)) : cert;
+        const key = client.key ? readAt(client.key) : cert;
         return tls.createSecureContext({ ca, cert, key });
       })
     : tls.createSecureContext({ ca });
@@ -55,9 +56,16 @@ function readAuthority(path: string): string | Buffer {
   });
 }
 
+/** The working directory is the client's choice, often a repository, which must not pick whom to trust. */
+function readAt(typed: string): Buffer {
+  const path = expandTilde(typed);
+  if (!isAbsolute(path)) throw new Error(`${typed} must be absolute or start with ~/`);
+  return readFileSync(path);
+}
+
 function using<T>(path: string, setting: string, use: (bytes: Buffer) => T): T {
   try {
-    return use(readFileSync(expandTilde(path)));
+    return use(readAt(path));
   } catch (error) {
     throw new Failure('CONFIG', `${path} in ${setting} cannot be used: ${messageOf(error)}.`);
   }

@@ -58,7 +58,7 @@ export function redactArguments(input: unknown): unknown {
 function isSecret(object: Record<string, unknown>, key: string): boolean {
   const isPair = Array.isArray(object) && object.length === 2 && key === '1';
   const isValue = /^value$/i.test(key);
-  const label = isPair
+  const label: unknown = isPair
     ? object[0]
     : isValue && (object.name ?? object.Name ?? object.key ?? object.Key);
   return isSecretName(typeof label === 'string' ? label.slice(0, MAX_NAME) : key);

@@ -22,7 +22,13 @@ import {
   refreshedHeaders,
 } from './freshness.ts';
 import { asksForPause, heldResponse, hold } from './hold.ts';
-import type { CachedResponse, Headers, HttpRequest, HttpResponse } from './message.ts';
+import {
+  type CachedResponse,
+  type Headers,
+  type HttpRequest,
+  type HttpResponse,
+  SAFE_METHODS,
+} from './message.ts';
 
 /** One hop of a request that the policy has cleared. */
 export interface Hop {
@@ -35,7 +41,6 @@ export interface Hop {
   ): Promise<HttpResponse>;
 }
 
-const SAFE_METHODS = new Set(['GET', 'HEAD', 'OPTIONS']);
 const ORIGIN_ERRORS = new Set([500, 502, 503, 504]);
 
 /** Answers hops from the cache where it can, and keeps the cache true to what origins say. */

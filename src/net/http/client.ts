@@ -81,7 +81,7 @@ export function openHttpClient(home: Home, { config }: Settings): HttpClient {
           scope.note({ cache: response.cache.outcome });
           return { url: request.url, redirects, timing, ...response };
         }
-        redirects.push({ status, url: request.url.href });
+        redirects.push({ status, url: request.url.href, set_cookie: headers['set-cookie'] });
         request = redirected(request, status, headers.location ?? '');
       }
       const next = 'Set follow_redirects to false to see the first one.';

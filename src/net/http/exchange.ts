@@ -9,7 +9,13 @@ import { collect } from './collect.ts';
 import { type Connection, type Outgoing, UNSENT } from './connection.ts';
 import type { Connections } from './connections.ts';
 import { ACCEPT_ENCODING, decompressors } from './decompress.ts';
-import { addTime, type Headers, type HttpRequest, type HttpResponse } from './message.ts';
+import {
+  addTime,
+  type Headers,
+  type HttpRequest,
+  type HttpResponse,
+  SAFE_METHODS,
+} from './message.ts';
 import { proxyHeaders, type Route } from './route.ts';
 
 /** Told of the status and headers as they arrive. Returns whether the body is wanted. */
@@ -46,7 +52,8 @@ export async function exchange(
     } catch (error) {
       connection?.destroy();
       if (idle && maySendAgain(request, error)) continue;
-      throw networkFailure('HTTP', route.url.host, error, scope.signal);
+      const failure = networkFailure('HTTP', route.url.host, error, scope.signal);
+      throw connection && codeOf(error) !== UNSENT ? afterSending(request, failure) : failure;
     }
   }
 }
@@ -55,6 +62,13 @@ export async function exchange(
 function maySendAgain({ method }: HttpRequest, error: unknown): boolean {
   const code = codeOf(error) ?? '';
   return code === UNSENT || (DROPPED.test(code) && (method === 'GET' || method === 'HEAD'));
+}
+
+/** An agent that is told only to try again would place its order twice. */
+function afterSending({ method }: HttpRequest, failure: Failure): Failure {
+  if (SAFE_METHODS.has(method) || failure.details.layer !== 'HTTP') return failure;
+  const warning = `The ${method} was sent and may have taken effect, so check that first.`;
+  return new Failure(failure.code, `${failure.message} ${warning}`, failure.details);
 }
 
 /** Once the headers are in, only a cancellation fails: any other end gives the body so far. */
@@ -106,7 +120,10 @@ function transfer(
       const chain = encoding ? decompressors(encoding, chunk[0] ?? 0) : [];
       for (const [index, decoder] of chain.entries()) {
         decoder.on('error', (error) =>
-          settle(broken ?? `the body is not valid ${encoding}: ${error.message}`),
+          settle(
+            broken ??
+              `the body is not valid ${encoding}: ${error.message}. Try Accept-Encoding: identity`,
+          ),
         );
         const next = chain[index + 1];
         if (next) decoder.pipe(next);

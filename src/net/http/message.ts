@@ -3,6 +3,8 @@ import type { CacheOutcome } from '../../store/audit/record.ts';
 /** Names are in lower case. Repeated fields are joined by commas; Set-Cookie by newlines. */
 export type Headers = Record<string, string>;
 
+export const SAFE_METHODS = new Set(['GET', 'HEAD', 'OPTIONS']);
+
 export interface HttpRequest {
   method: string;
   /** With no user name, password or fragment. */
@@ -54,8 +56,8 @@ export type Timing = Partial<Record<'dns' | 'connect' | 'tls' | 'wait' | 'downlo
 
 export interface HttpResult extends CachedResponse {
   url: URL;
-  /** The hops that led to `url`, each with the status that it answered. */
-  redirects: { status: number; url: string }[];
+  /** The hops that led to `url`. A login sets its cookie on the redirect, so that is kept too. */
+  redirects: { status: number; url: string; set_cookie?: string }[];
   timing: Timing;
 }
 

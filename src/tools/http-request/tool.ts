@@ -72,7 +72,11 @@ export const httpRequest = defineTool({
         type: 'array',
         items: {
           type: 'object',
-          properties: { status: { type: 'integer' }, url: { type: 'string' } },
+          properties: {
+            status: { type: 'integer' },
+            url: { type: 'string' },
+            set_cookie: { type: 'string' },
+          },
         },
       },
       protocol: { type: 'string' },

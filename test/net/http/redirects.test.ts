@@ -99,3 +99,13 @@ test('a redirect can be seen whole, even after it was followed', async () => {
     headers: { location: '/b' },
   });
 });
+
+test('the cookie that a login sets on its redirect is in the chain', async () => {
+  const origin = await startOrigin(({ method }, response) =>
+    method === 'POST'
+      ? response.writeHead(303, { location: '/home', 'set-cookie': 'sid=1' }).end()
+      : response.end('home'),
+  );
+  const { redirects } = await startEngine(allowing(origin)).http(origin.url, { method: 'POST' });
+  expect(redirects).toEqual([{ status: 303, url: `${origin.url}/`, set_cookie: 'sid=1' }]);
+});

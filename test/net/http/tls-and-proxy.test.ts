@@ -161,3 +161,9 @@ describe('a proxy', () => {
     );
   });
 });
+
+test('a CA file is not looked for in the working directory', async () => {
+  const origin = await startOrigin();
+  const { http } = startEngine({ network: { allow: [origin.host], caFiles: ['package.json'] } });
+  await expect(http(`https://${origin.host}`)).rejects.toThrow(/^CONFIG.*must be absolute/);
+});

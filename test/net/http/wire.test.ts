@@ -308,3 +308,13 @@ test('a host has a limit of its own, which cache hits do not use', async () => {
     /^RATE_LIMITED/,
   );
 });
+
+test('a write that got no answer is said to have been sent, unless it was not', async () => {
+  const origin = await startOrigin((_request, response) => response.destroy());
+  const { http } = startEngine(allowing(origin));
+  const failureOf = (method) => http(origin.url, { method }).catch(({ message }) => message);
+  expect(await failureOf('POST')).toMatch(/^NETWORK.*POST was sent and may have taken effect/);
+  expect(await failureOf('GET')).not.toMatch(/was sent/);
+  origin.close();
+  expect(await failureOf('POST')).toMatch(/refused(?!.*was sent)/);
+});
