@@ -2,6 +2,11 @@ import type { Plugin } from 'esbuild';
 
 const LATE = [
   { specifier: './connection.ts', in: 'src/extension/server/connection.ts', out: 'extension-mcp' },
+  {
+    specifier: './formats/toml.ts',
+    in: 'src/extension/clients/formats/toml.ts',
+    out: 'extension-toml',
+  },
   { specifier: 're2js', in: 're2js', out: 'extension-regex' },
 ];
 

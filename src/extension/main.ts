@@ -1,10 +1,9 @@
 import { EventEmitter, type ExtensionContext, env, window, workspace } from 'vscode';
-import { messageOf } from '../contract/failure.ts';
 import { PRODUCT } from '../contract/product.ts';
 import { defaultHome } from '../store/home.ts';
 import { approvalDesk } from './approvals/desk.ts';
-import { installServer } from './clients/install.ts';
 import { offerToEditor } from './clients/provider.ts';
+import { clientRoster } from './clients/roster.ts';
 import { commandHandlers } from './commands/handlers.ts';
 import { registerCommands } from './commands/register.ts';
 import { trackMilestones } from './help/milestones.ts';
@@ -28,13 +27,10 @@ export function activate(context: ExtensionContext): void {
   const settings = followEditorSettings(home);
 
   /** Publishes first, so that no server starts under settings that the user has since changed. */
-  async function launch(script: string, roots: string[]) {
+  async function windowLaunch() {
     const { memoryMegabytes } = (await settings.publish()).editor;
-    return launchOf({ script, home, roots, memoryMegabytes });
+    return launchOf({ script: bundled, home, roots: workspaceRoots(), memoryMegabytes });
   }
-  const windowLaunch = () => launch(bundled, workspaceRoots());
-  // A client's entry outlives this window, and so names none of its folders.
-  const installedLaunch = async () => launch(await installServer(home, bundled), []);
 
   const server = manageServer(windowLaunch, log);
   const health = derived([server.state, server.status, settings.published], () => ({
@@ -47,6 +43,7 @@ export function activate(context: ExtensionContext): void {
   const secrets = storedValues(home, bundled);
   const approvals = approvalDesk(home, settings, tabs);
   const running = runningCommands({ home, server, settings, tabs, storage: context.globalState });
+  const clients = clientRoster({ context, home, bundled, settings, log });
   const launchChanged = new EventEmitter<void>();
   const extensionId = context.extension.id;
 
@@ -54,6 +51,7 @@ export function activate(context: ExtensionContext): void {
     { dispose: () => void server.stop() },
     settings,
     approvals,
+    clients,
     sidebar,
     tabs,
     running,
@@ -64,6 +62,7 @@ export function activate(context: ExtensionContext): void {
       commandHandlers({
         approvals,
         cli: cliOf(home, bundled),
+        clients,
         health,
         extensionId,
         home,
@@ -74,7 +73,6 @@ export function activate(context: ExtensionContext): void {
         secrets,
         sidebar,
         tabs,
-        installedLaunch,
       }),
       log,
     ),
@@ -95,10 +93,7 @@ export function activate(context: ExtensionContext): void {
     if (editor.autoStart) await server.start();
     else log.info('toolgate.editor.autoStart is off, so the server starts with the first command.');
     context.subscriptions.push(trackMilestones(home, settings));
-    // This is what brings the entries that other clients already have up to this version.
-    await installServer(home, bundled).catch((error: unknown) =>
-      log.error(`The server could not be installed for other clients: ${messageOf(error)}`),
-    );
+    await clients.refresh();
   });
 }
 

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { type Home, isAlive, makeDirectory, namesIn, OWNER_ONLY_FILE } from '../../store/home.ts';
 
 /*
- * bin/toolgate.mjs              what client entries name; it imports one build
+ * bin/toolgate.mjs              what client entries start; it imports one build
  * bin/builds/<hash>/            a copy of the server, never changed once it is there
  * bin/builds/<hash>/<pid>.pid   a process that runs this build, and may yet load a chunk of it
  */
@@ -13,12 +13,14 @@ import { type Home, isAlive, makeDirectory, namesIn, OWNER_ONLY_FILE } from '../
 /** Far longer than the gap between choosing a build and marking it as in use. */
 const KEEP_UNUSED_MS = 86_400_000;
 
+export const launcherIn = (home: Home) => join(home.root, 'bin', 'toolgate.mjs');
+
 /**
  * Copies the server at `script` into the home, since the extension's own directory goes at each
  * update. Returns the stable path that starts it. Any number of windows may do this at once.
  */
 export async function installServer(home: Home, script: string): Promise<string> {
-  const launcher = join(home.root, 'bin', 'toolgate.mjs');
+  const launcher = launcherIn(home);
   const builds = join(home.root, 'bin', 'builds');
   // The script names its chunks by their hashes, so it alone identifies the build.
   const source = await readFile(script);
@@ -28,14 +30,16 @@ export async function installServer(home: Home, script: string): Promise<string>
   if (existsSync(build)) await utimes(build, new Date(), new Date());
   else await copyBuild(script, build);
 
-  const text = launcherText(id);
-  if (text !== (await readFile(launcher, 'utf8').catch(() => undefined))) {
-    const { default: replaceFile } = await import('write-file-atomic');
-    await replaceFile(launcher, text, { mode: OWNER_ONLY_FILE });
-  }
+  await replaceIfChanged(launcher, launcherText(id), OWNER_ONLY_FILE);
   // What cannot be removed now is tried again next time.
   await Promise.allSettled(namesIn(builds).map((name) => removeIfUnused(join(builds, name))));
   return launcher;
+}
+
+export async function replaceIfChanged(path: string, text: string, mode: number): Promise<void> {
+  if (text === (await readFile(path, 'utf8').catch(() => undefined))) return;
+  const { default: replaceFile } = await import('write-file-atomic');
+  await replaceFile(path, text, { mode });
 }
 
 async function copyBuild(script: string, build: string): Promise<void> {

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { PRODUCT } from '../../contract/product.ts';
 import type { Log } from '../log.ts';
 import type { Launch } from '../server/launch.ts';
+import { type CursorMcp, offerToCursor } from './cursor.ts';
 
 /** As in `contributes.mcpServerDefinitionProviders`. */
 const PROVIDER_ID = 'toolgate';
@@ -11,6 +12,7 @@ const PROVIDER_ID = 'toolgate';
  * that the compiler holds every later API to be optional.
  */
 interface McpApi {
+  cursor?: { mcp?: CursorMcp };
   lm?: {
     registerMcpServerDefinitionProvider?(
       id: string,
@@ -29,15 +31,22 @@ interface McpApi {
   ) => object;
 }
 
+const { cursor, lm, McpStdioServerDefinition } = vscode as McpApi;
+
+/** Whether this editor's own agent gets the server with no set-up. */
+export const SERVES_EDITOR = Boolean(cursor?.mcp ?? lm?.registerMcpServerDefinitionProvider);
+
 /** Offers the server to the editor's own MCP client, which starts a copy when it needs one. */
 export function offerToEditor(
   currentLaunch: () => Promise<Launch>,
   onLaunchChanged: vscode.Event<unknown>,
   log: Log,
 ): vscode.Disposable {
-  const { lm, McpStdioServerDefinition } = vscode as McpApi;
+  // First, since Cursor has the standard API too, as a stub.
+  if (cursor?.mcp)
+    return vscode.Disposable.from(offerToCursor(cursor.mcp, currentLaunch, onLaunchChanged, log));
   if (!lm?.registerMcpServerDefinitionProvider || !McpStdioServerDefinition) {
-    log.info('This editor has no MCP provider API. Use "Copy Client Entry" to connect its agent.');
+    log.info('This editor has no MCP provider API. Use "Connect AI Client" for its agent.');
     return vscode.Disposable.from();
   }
   return lm.registerMcpServerDefinitionProvider(PROVIDER_ID, {

@@ -1,9 +1,9 @@
-import { commands, env, type LogOutputChannel, window } from 'vscode';
-import { PRODUCT } from '../../contract/product.ts';
+import { commands, type LogOutputChannel, window } from 'vscode';
 import { clearCache } from '../../store/cache/files.ts';
 import type { Home } from '../../store/home.ts';
 import { callReport } from '../activity/call-report.ts';
 import type { ApprovalDesk } from '../approvals/desk.ts';
+import type { ClientRoster } from '../clients/roster.ts';
 import { type HelpParts, helpCommands } from '../help/commands.ts';
 import { notify } from '../notify.ts';
 import type { ReportTabs } from '../reports/tabs.ts';
@@ -11,7 +11,6 @@ import { schemaReport } from '../reports/templates.ts';
 import type { Running } from '../run/commands.ts';
 import { secretCommands } from '../secrets/commands.ts';
 import type { StoredValues } from '../secrets/stored-values.ts';
-import type { Launch } from '../server/launch.ts';
 import type { ManagedServer } from '../server/managed-server.ts';
 import { SECTION } from '../settings/catalog.ts';
 import type { EditorSettings } from '../settings/editor-settings.ts';
@@ -21,6 +20,7 @@ import type { Handlers } from './register.ts';
 
 export interface Parts extends HelpParts {
   approvals: ApprovalDesk;
+  clients: ClientRoster;
   extensionId: string;
   home: Home;
   log: LogOutputChannel;
@@ -30,12 +30,10 @@ export interface Parts extends HelpParts {
   secrets: StoredValues;
   sidebar: Sidebar;
   tabs: ReportTabs;
-  /** Starts the installed server, for clients outside the editor. */
-  installedLaunch(this: void): Promise<Launch>;
 }
 
 export function commandHandlers(parts: Parts): Handlers {
-  const { extensionId, home, log, server, sidebar, tabs, installedLaunch } = parts;
+  const { extensionId, home, log, server, sidebar, tabs } = parts;
 
   return {
     'toolgate.startServer': () => server.start(),
@@ -51,12 +49,7 @@ export function commandHandlers(parts: Parts): Handlers {
       window.setStatusBarMessage('$(check) Cleared the cache of every client', 3000);
     },
 
-    async 'toolgate.copyClientEntry'() {
-      const entry = { mcpServers: { [PRODUCT.name]: await installedLaunch() } };
-      await env.clipboard.writeText(JSON.stringify(entry, null, 2));
-      notify('Information', "Copied a stdio entry. Paste it into your AI client's MCP settings.");
-    },
-
+    ...parts.clients.handlers,
     ...secretCommands(home, parts.settings, parts.secrets),
 
     'toolgate.openSettings': (key: unknown) =>

@@ -103,12 +103,31 @@ const RUNNING = {
 } as const;
 
 const CLIENTS = {
+  'toolgate.connectClient': {
+    title: 'Connect AI Client',
+    icon: 'add',
+    menus: [inTitle('clients', 'navigation@1')],
+  },
+  'toolgate.disconnectClient': { title: 'Disconnect AI Client' },
   'toolgate.copyClientEntry': {
     title: 'Copy Client Entry',
     icon: 'copy',
-    menus: [inTitle('tools', 'navigation@1')],
+    menus: [inTitle('clients', 'navigation@2')],
   },
+  'toolgate.openClientSettings': onClient('Open Settings File', 'go-to-file', /^client:/, 1),
+  'toolgate.connectThisClient': onClient('Connect', 'plug', /^client:(?!current)/, 2),
+  'toolgate.disconnectThisClient': onClient(
+    'Disconnect',
+    'debug-disconnect',
+    /^client:(current|different|disabled)$/,
+    3,
+  ),
 } as const;
+
+function onClient(title: string, icon: string, row: RegExp, place: number): CommandSpec {
+  const menus = ['inline', 'client'].map((group) => onRow('clients', row, `${group}@${place}`));
+  return { title, icon, inPalette: false, menus };
+}
 
 const SETTINGS = {
   'toolgate.openSettings': {

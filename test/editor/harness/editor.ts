@@ -20,6 +20,8 @@ export interface Editor {
   openEmptyWindow(): Promise<EditorWindow>;
   /** Opens a workspace file that names these folders of `scratch`. */
   openWorkspace(names: string[], workspaceSettings?: Settings): Promise<EditorWindow>;
+  /** Ends the editor and deletes its extensions. The rest of `scratch` stays until `close`. */
+  uninstall(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -60,6 +62,8 @@ export async function startEditor(
     permissions: ['clipboard-read', 'clipboard-write'],
   });
   let windows = 0;
+  let stopped: Promise<void> | undefined;
+  const stop = () => (stopped ??= browser.close().then(server.stop));
 
   return {
     scratch,
@@ -78,9 +82,12 @@ export async function startEditor(
       writeJson(file, { folders, settings });
       return openWindow(await context.newPage(), server.url, folders[0].path, `workspace=${file}`);
     },
+    async uninstall() {
+      await stop();
+      rmSync(join(scratch, 'extensions'), { recursive: true });
+    },
     async close() {
-      await browser.close();
-      await server.stop();
+      await stop();
       rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
     },
   };
