@@ -47,7 +47,9 @@ const MASKED_SHAPE = SHAPES.map((_shape, index) => `$${index + 1}`).join('') + M
 
 /** The name in `name=value` (also percent-encoded), `"name": value`, `<name>value` or a multipart field. */
 const LABEL =
-  /(?<![\w.[\]-])([\w%.[\]-]{1,80}?)(\\?["']?(?:\s*[:=]\s*|%3[dD]|(?:\s+[\w:]+=(?:"[^"<>]*"|'[^'<>]*'))*>|\r?\n(?:Content-.{1,200}\r?\n){0,3}\r?\n))/g;
+  /(?<![\w.[\]-])([\w%.[\]-]{1,80}?)(\\?["']?(?:\s*[:=]\s*|%3[dD]|(?:\s+[\w:]+=(?:"[^"<>]*"|'[^'<>]*'))*>|\r?\n(?:Content-(?:Type|Length|Transfer-Encoding):.{1,200}\r?\n){0,3}\r?\n))/g;
+/** An HTTP request that is typed out for tcp_connect, up to its blank line. */
+const RAW_REQUEST_HEAD = /^[A-Z]{3,7} \S+ HTTP\/1\.[01](?:\r?\n.+)+/;
 const QUOTED = /\\"(?:[^\\]|\\[^"])*(?:\\"|$)|"(?:[^"\\]|\\.)*"?|'[^']*'?/y;
 const BRACKET_OR_STRING = /[[\]{}]|\\.|"(?:[^"\\]|\\.)*"?/g;
 
@@ -64,7 +66,9 @@ export function isPlainHeader(name: string): boolean {
 
 /** Masks credentials in a URL, a body or a message, by their look and by their label. */
 export function redactText(text: string): string {
-  const shaped = text.replace(SECRET_SHAPES, MASKED_SHAPE);
+  const shaped = text
+    .replace(RAW_REQUEST_HEAD, maskHeaderLines)
+    .replace(SECRET_SHAPES, MASKED_SHAPE);
   if (!ANY_WORD.test(shaped)) return shaped;
   let result = '';
   let kept = 0;
@@ -85,6 +89,12 @@ export function redactText(text: string): string {
     kept = start + value.length;
   }
   return result + shaped.slice(kept);
+}
+
+function maskHeaderLines(head: string): string {
+  return head.replaceAll(/^([\w-]+):.+/gm, (line, name: string) =>
+    isPlainHeader(name) ? line : `${name}: ${MASK}`,
+  );
 }
 
 function valueAt(text: string, label: number, start: number, separator: string) {

@@ -22,7 +22,10 @@ const PLACES = {
   CDATA: (s) => ({ body: `<Password xsi:type='text'><![CDATA[${s}]]></Password>` }),
   'a YAML block': (s) => ({ body: `password: |\n  ${s}\ncredentials:\n  a: b\n  c: ${s}\n` }),
   'a multipart field with a type': (s) => ({
-    body: `Content-Disposition: form-data; name="token"\r\nContent-Type: text/plain; charset=utf-8\r\n\r\na&${s}\r\n--b`,
+    body: `--b\r\nContent-Disposition: form-data; name="token"\r\nContent-Type: text/plain; charset=utf-8\r\n\r\na&${s}\r\n--b`,
+  }),
+  'a header of any name in raw HTTP': (s) => ({
+    send: `GET / HTTP/1.1\r\nHost: a.test\r\nX-Acme: ${s}\r\n\r\n`,
   }),
   'a Redis command': (s) => ({ send: `*3\r\n$4\r\nAUTH\r\n$2\r\nme\r\n$${s.length}\r\n${s}\r\n` }),
   'a query string': (s) => ({ url: `https://a.test/?page=2&api_key=${s}&x=1` }),
@@ -47,7 +50,7 @@ const PLACES = {
   XML: (s) => ({ body: `<wsse:Password Type="text">${s}</wsse:Password>` }),
   YAML: (s) => ({ body: `user: me\npassword: my ${s}\n` }),
   'a multipart field': (s) => ({
-    body: `Content-Disposition: form-data; name="token"\r\n\r\n${s}\r\n--b`,
+    body: `--b\r\nContent-Disposition: form-data; name="token"\r\n\r\n${s}\r\n--b`,
   }),
   'a login over TCP': (s) => ({ send: `USER me\r\nPASS ${s}\r\nAUTH default ${s}\r\n` }),
   'a token with a known prefix': (s) => ({ body: `use ghp_${s}${s}` }),
