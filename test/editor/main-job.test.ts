@@ -54,7 +54,7 @@ test('the sidebar shows a running server and its three views', async () => {
         'http_request, 0 calls',
       ]),
     );
-  await expect.poll(() => window.rows('Cache'), SOON).toContain('Hit rate, no lookups yet');
+  await window.view('Cache').getByText('Nothing is cached yet').waitFor();
   await window.view('Audit Log').getByText('Calls from every AI client appear here').waitFor();
   expect(await window.statusBar.getAttribute('aria-label')).toContain('Server running');
   await window.screenshot('first-run');

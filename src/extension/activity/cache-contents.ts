@@ -1,4 +1,5 @@
-import { type CacheLabel, listCacheFiles, readLabel } from '../../store/cache/files.ts';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { type CacheFile, type CacheLabel, cacheFiles, readLabel } from '../../store/cache/files.ts';
 import type { Home } from '../../store/home.ts';
 import { directoryStamp, type Source } from './feed.ts';
 import { auditStamp } from './recent-calls.ts';
@@ -6,29 +7,33 @@ import { auditStamp } from './recent-calls.ts';
 export interface CacheContents {
   entries: number;
   bytes: number;
-  /** The most recently used entries. */
+  /** The entries stored last, newest first. */
   latest: (CacheLabel & { path: string })[];
+  hasMore: boolean;
 }
 
-const LATEST_ENTRIES = 20;
+const FILES_PER_TURN = 200;
 
-export function cacheContents(home: Home): Source<CacheContents> {
+export function cacheContents(home: Home, listed: number): Source<CacheContents> {
   // Replacing an entry leaves the top directory as it was, but only a call does that.
   const callsStamp = auditStamp(home);
   return {
     stamp: () => `${directoryStamp(home.cache)} ${callsStamp()}`,
     async read() {
-      const files = listCacheFiles(home).sort((a, b) => b.lastUsed - a.lastUsed);
-      const latest = await Promise.all(
-        files.slice(0, LATEST_ENTRIES).map(async ({ path }) => {
-          const label = await readLabel(path);
-          return label ? [{ ...label, path }] : [];
-        }),
-      );
+      const files: CacheFile[] = [];
+      for (const file of cacheFiles(home))
+        if (files.push(file) % FILES_PER_TURN === 0) await nextTurn();
+
+      const latest: CacheContents['latest'] = [];
+      for (const { path } of files.sort((a, b) => b.written - a.written).slice(0, listed)) {
+        const label = await readLabel(path);
+        if (label) latest.push({ ...label, path });
+      }
       return {
         entries: files.length,
         bytes: files.reduce((sum, { size }) => sum + size, 0),
-        latest: latest.flat(),
+        latest,
+        hasMore: files.length > listed,
       };
     },
   };

@@ -6,6 +6,8 @@ export interface Source<T> {
   /** Cheap enough to call many times a second. It differs whenever `read` may give something new. */
   stamp(): string;
   read(): Promise<T>;
+  /** Whether the last read took only a part. The next then follows with no rest. */
+  isBehind?(): boolean;
 }
 
 export type Reading<T> =
@@ -29,15 +31,19 @@ export function feed<T>(source: Source<T>): Observable<Reading<T>> {
   let polling = false;
   let seen: string | undefined;
 
-  async function readIfChanged(): Promise<void> {
+  /** Tells whether there is more to read. */
+  async function readIfChanged(): Promise<boolean> {
     try {
       const stamp = source.stamp();
-      if (stamp === seen) return;
-      seen = stamp;
-      reading.set({ kind: 'ready', data: await source.read() });
+      if (stamp === seen) return false;
+      const data = await source.read();
+      seen = source.isBehind?.() ? undefined : stamp;
+      reading.set({ kind: 'ready', data });
+      return seen === undefined;
     } catch (error) {
       seen = undefined;
       reading.set({ kind: 'unreadable', reason: messageOf(error) });
+      return false;
     }
   }
 
@@ -45,7 +51,7 @@ export function feed<T>(source: Source<T>): Observable<Reading<T>> {
     polling = listeners > 0;
     if (!polling) return;
     const started = performance.now();
-    await readIfChanged();
+    if (await readIfChanged()) return void setImmediate(() => void poll());
     const rest = Math.max(POLL_MS, REST_FACTOR * (performance.now() - started));
     setTimeout(() => void poll(), Math.min(rest, 60 * POLL_MS)).unref();
   }
@@ -62,6 +68,34 @@ export function feed<T>(source: Source<T>): Observable<Reading<T>> {
         dispose() {
           subscription.dispose();
           listeners--;
+        },
+      };
+    },
+  };
+}
+
+/** Follows whatever `open` gives for the latest choice, and lets go of the one before. */
+export function switched<Choice, T>(
+  choice: Observable<Choice>,
+  open: (chosen: Choice) => Observable<T>,
+): Observable<T> {
+  let current = open(choice.value);
+  choice.onChange((chosen) => (current = open(chosen)));
+  return {
+    get value() {
+      return current.value;
+    },
+    onChange(listener) {
+      let inner = current.onChange(listener);
+      const outer = choice.onChange(() => {
+        inner.dispose();
+        inner = current.onChange(listener);
+        listener(current.value);
+      });
+      return {
+        dispose() {
+          outer.dispose();
+          inner.dispose();
         },
       };
     },

@@ -1,7 +1,6 @@
-import { commands, type LogOutputChannel, window } from 'vscode';
-import { clearCache } from '../../store/cache/files.ts';
+import { commands, type LogOutputChannel } from 'vscode';
 import type { Home } from '../../store/home.ts';
-import { callReport } from '../activity/call-report.ts';
+import { activityCommands } from '../activity/commands.ts';
 import type { ApprovalDesk } from '../approvals/desk.ts';
 import type { ClientRoster } from '../clients/roster.ts';
 import { type HelpParts, helpCommands } from '../help/commands.ts';
@@ -43,12 +42,7 @@ export function commandHandlers(parts: Parts): Handlers {
     ...parts.approvals.handlers,
     ...helpCommands(parts),
     ...parts.running.handlers,
-
-    async 'toolgate.clearCache'() {
-      await clearCache(home);
-      window.setStatusBarMessage('$(check) Cleared the cache of every client', 3000);
-    },
-
+    ...activityCommands(parts),
     ...parts.clients.handlers,
     ...secretCommands(home, parts.settings, parts.secrets),
 
@@ -59,12 +53,9 @@ export function commandHandlers(parts: Parts): Handlers {
         typeof key === 'string' ? `${SECTION}.${key}` : `@ext:${extensionId}`,
       ),
 
-    'toolgate.openCall': ({ row: { subject } }: RowHandle) =>
-      subject?.kind === 'call' && tabs.show(callReport(subject.call)),
     'toolgate.openSchema': ({ row: { subject } }: RowHandle) =>
       subject?.kind === 'tool' && tabs.show(schemaReport(subject.tool)),
     // The editor drops a click on a row that it is redrawing; a context menu it does not.
     'toolgate.switchTool': ({ row }: RowHandle) => sidebar.switchTool(row, !row.checked),
-    'toolgate.showOlderCalls': () => sidebar.showOlderCalls(),
   };
 }

@@ -50,19 +50,13 @@ const APPROVALS = {
     inPalette: 'config.toolgate.paused',
     menus: [inTitle('tools', 'navigation@0', 'config.toolgate.paused')],
   },
-  'toolgate.allowOnce': answer('Allow Once', 'check', /^waiting/, 1),
-  'toolgate.allowForAnHour': answer('Allow for an Hour', 'history', /^waiting/, 2),
-  'toolgate.allowAlways': answer('Always Allow', 'check-all', /^waiting:rule$/, 3),
-  'toolgate.deny': answer('Deny', 'circle-slash', /^waiting/, 4),
-  'toolgate.revoke': answer('Revoke', 'close', /^grant$/, 5),
+  'toolgate.allowOnce': rowAction('Allow Once', 'check', 'approvals', /^waiting/, 1),
+  'toolgate.allowForAnHour': rowAction('Allow for an Hour', 'history', 'approvals', /^waiting/, 2),
+  'toolgate.allowAlways': rowAction('Always Allow', 'check-all', 'approvals', /^waiting:rule$/, 3),
+  'toolgate.deny': rowAction('Deny', 'circle-slash', 'approvals', /^waiting/, 4),
+  'toolgate.revoke': rowAction('Revoke', 'close', 'approvals', /^grant$/, 5),
   'toolgate.openApproval': { title: 'Open Waiting Call', inPalette: false },
 } as const;
-
-/** A button on a row of the Approvals view, and in its menu for the keyboard. */
-function answer(title: string, icon: string, row: RegExp, place: number): CommandSpec {
-  const menus = ['inline', 'answer'].map((group) => onRow('approvals', row, `${group}@${place}`));
-  return { title, icon, inPalette: false, menus };
-}
 
 const TOOLS = {
   'toolgate.openSchema': {
@@ -140,14 +134,60 @@ const SETTINGS = {
 } as const;
 
 const ACTIVITY = {
+  'toolgate.openDashboard': {
+    title: 'Open Dashboard',
+    icon: 'graph',
+    menus: [inTitle('audit', 'navigation@4')],
+  },
+  'toolgate.searchAudit': {
+    title: 'Search Audit Log',
+    icon: 'search',
+    menus: [inTitle('audit', 'navigation@1')],
+  },
+  'toolgate.filterAudit': {
+    title: 'Filter Audit Log',
+    icon: 'filter',
+    menus: [inTitle('audit', 'navigation@2')],
+  },
+  'toolgate.clearAuditFilter': {
+    title: 'Clear Audit Filter',
+    icon: 'close',
+    inPalette: 'toolgate.auditFiltered',
+    menus: [
+      inTitle('audit', 'navigation@0', 'toolgate.auditFiltered'),
+      onRow('audit', /^filter$/, 'inline'),
+    ],
+  },
+  'toolgate.exportAudit': {
+    title: 'Export Audit Log',
+    icon: 'save-as',
+    menus: [inTitle('audit', 'navigation@3')],
+  },
+  'toolgate.openCall': { title: 'Open Call', inPalette: false },
+  'toolgate.showOlderCalls': { title: 'Show Older Calls', inPalette: false },
+  'toolgate.allowHost': rowAction('Allow This Host', 'unlock', 'audit', /:liftable/, 1),
+  'toolgate.copyAsCurl': rowAction('Copy as curl', 'copy', 'audit', /^call:http/, 2),
+  'toolgate.runAgain': rowAction('Run Again', 'debug-rerun', 'audit', /^call/, 3),
   'toolgate.clearCache': {
     title: 'Clear Cache',
     icon: 'clear-all',
     menus: [inTitle('cache', 'navigation')],
   },
-  'toolgate.openCall': { title: 'Open Call', inPalette: false },
-  'toolgate.showOlderCalls': { title: 'Show Older Calls', inPalette: false },
+  'toolgate.evictEntry': rowAction('Evict', 'trash', 'cache', /^entry$/, 1),
+  'toolgate.showMoreEntries': { title: 'Show More Entries', inPalette: false },
 } as const;
+
+/** A button on a row, and in its menu for the keyboard. */
+function rowAction(
+  title: string,
+  icon: string,
+  view: string,
+  row: RegExp,
+  place: number,
+): CommandSpec {
+  const menus = ['inline', 'row'].map((group) => onRow(view, row, `${group}@${place}`));
+  return { title, icon, inPalette: false, menus };
+}
 
 /** Every command. The manifest's commands and menus are generated from this. */
 export const COMMANDS = {

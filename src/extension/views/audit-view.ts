@@ -1,7 +1,18 @@
-import { dotted, formatCount, formatDuration, formatTime, oneLine } from '../../contract/text.ts';
+import {
+  dotted,
+  formatCount,
+  formatDuration,
+  formatTime,
+  inert,
+  oneLine,
+} from '../../contract/text.ts';
+import { type AuditFilter, isFiltering } from '../../store/audit/filter.ts';
 import type { AuditedCall } from '../../store/audit/record.ts';
+import { liftableTarget } from '../activity/allow.ts';
 import type { Reading } from '../activity/feed.ts';
 import { type Standing, standingOf } from '../activity/figures.ts';
+import { requestedUrl } from '../activity/recorded.ts';
+import type { Found } from '../activity/search.ts';
 import { type Content, coverage, type Icon, type Row, unreadable } from './row.ts';
 
 /** Rows are redrawn while calls come, so only this many are listed until the user asks for more. */
@@ -23,15 +34,56 @@ export function auditContent(
   if (reading.kind === 'unreadable') return { rows: [unreadable('the audit log', reading.reason)] };
 
   const calls = reading.data;
+  const total = calls.length > 0 ? formatCount(calls.length, 'call') : undefined;
+  const rows = callRows(calls, shown, coverage(calls) !== undefined);
+  return { rows, description: coverage(calls) ?? total };
+}
+
+/** With no match there are no rows, so that the editor shows its welcome, and the title has the filter. */
+export function filteredContent(
+  reading: Reading<Found>,
+  filter: AuditFilter,
+  shown: number,
+): Content {
+  const label = describeFilter(filter);
+  const heading: Row = {
+    id: 'filter',
+    label,
+    tooltip: [`Filter: ${label}`],
+    icon: { name: 'filter-filled' },
+    context: 'filter',
+    command: isFiltering({ ...filter, text: '' }) ? 'toolgate.filterAudit' : 'toolgate.searchAudit',
+  };
+  if (reading.kind === 'loading') return { rows: [heading], description: 'searching' };
+  if (reading.kind === 'unreadable')
+    return { rows: [heading, unreadable('the audit log', reading.reason)] };
+
+  const { calls, matches, searched, progress } = reading.data;
+  if (matches === 0 && progress === 1) return { rows: [], description: inert(label) };
+  return {
+    rows: [heading, ...callRows(calls, shown, matches > calls.length)],
+    description:
+      progress < 1
+        ? `searching, ${Math.floor(100 * progress)}%`
+        : `${matches.toLocaleString('en')} of ${formatCount(searched, 'call')}`,
+  };
+}
+
+function describeFilter({ client, tool, status, text = '' }: AuditFilter): string {
+  const lists = [status, tool, client].map((names) => names?.join(' or '));
+  return oneLine(dotted(text.trim() && `"${text.trim()}"`, ...lists));
+}
+
+function callRows(calls: readonly AuditedCall[], shown: number, hasOlder: boolean): Row[] {
   const rows = calls.slice(0, shown).map(callRow);
   if (calls.length > shown) {
     const icon = { name: 'ellipsis' };
     rows.push({ id: 'older', label: 'Show older calls', icon, command: 'toolgate.showOlderCalls' });
-  } else if (coverage(calls)) {
-    rows.push({ id: 'end', label: 'For older calls, run toolgate audit', icon: { name: 'info' } });
+  } else if (hasOlder) {
+    const label = 'For older calls, search or export';
+    rows.push({ id: 'end', label, icon: { name: 'search' }, command: 'toolgate.searchAudit' });
   }
-  const total = calls.length > 0 ? formatCount(calls.length, 'call') : undefined;
-  return { rows, description: coverage(calls) ?? total };
+  return rows;
 }
 
 function callRow(call: AuditedCall): Row {
@@ -55,7 +107,7 @@ function callRow(call: AuditedCall): Row {
       `${client} at ${formatTime(call.time)}`,
     ],
     icon: ICONS[standingOf(call)],
-    context: 'call',
+    context: `call${requestedUrl(call) ? ':http' : ''}${liftableTarget(call) ? ':liftable' : ''}`,
     command: 'toolgate.openCall',
     subject: { kind: 'call', call },
   };

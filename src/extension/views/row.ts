@@ -19,7 +19,10 @@ export interface Row {
   checked?: boolean;
   /** Runs on a click. */
   command?: CommandId;
-  subject?: { kind: 'tool'; tool: ToolListing } | { kind: 'call'; call: AuditedCall };
+  subject?:
+    | { kind: 'tool'; tool: ToolListing }
+    | { kind: 'call'; call: AuditedCall }
+    | { kind: 'entry'; path: string };
   children?: Row[];
   expanded?: boolean;
 }

@@ -1,23 +1,31 @@
-import { Disposable } from 'vscode';
+import { commands, Disposable } from 'vscode';
 import { messageOf } from '../../contract/failure.ts';
 import { isRecord } from '../../schema/json-schema.ts';
+import { type AuditFilter, isFiltering } from '../../store/audit/filter.ts';
 import type { AuditedCall } from '../../store/audit/record.ts';
 import type { Home } from '../../store/home.ts';
 import { cacheContents } from '../activity/cache-contents.ts';
-import { feed } from '../activity/feed.ts';
+import { feed, switched } from '../activity/feed.ts';
 import { recentCalls } from '../activity/recent-calls.ts';
+import { searchCalls } from '../activity/search.ts';
 import { notify } from '../notify.ts';
-import { type Observable, observable } from '../observable.ts';
+import { derived, type Observable, observable } from '../observable.ts';
 import type { EditorSettings } from '../settings/editor-settings.ts';
-import { auditContent, PAGE_OF_CALLS } from './audit-view.ts';
-import { cacheContent } from './cache-view.ts';
+import { auditContent, filteredContent, PAGE_OF_CALLS } from './audit-view.ts';
+import { cacheContent, PAGE_OF_ENTRIES } from './cache-view.ts';
 import type { Health } from './health.ts';
 import type { Content, Row } from './row.ts';
 import { toolsContent } from './tools-view.ts';
 import { createTree } from './tree.ts';
 
+/** How often the ages of cache entries are brought up to date. */
+const TICK_MS = 10_000;
+
 export interface Sidebar extends Disposable {
+  /** Of the Audit Log. */
+  filter: Observable<AuditFilter> & { set(filter: AuditFilter): void };
   showOlderCalls(): void;
+  showMoreEntries(): void;
   switchTool(row: Row, on: boolean): Promise<void>;
 }
 
@@ -28,8 +36,22 @@ export function createSidebar(
   settings: EditorSettings,
 ): Sidebar {
   const audit = feed(recentCalls(home));
-  const cache = feed(cacheContents(home));
+  const listed = observable(PAGE_OF_ENTRIES);
+  const cache = switched(listed, (count) => feed(cacheContents(home, count)));
+  const clock = feed({ stamp: () => `${Math.floor(Date.now() / TICK_MS)}`, read: async () => {} });
+
   const shown = observable(PAGE_OF_CALLS);
+  const filter = observable<AuditFilter>({});
+  filter.onChange((chosen) => {
+    shown.set(PAGE_OF_CALLS);
+    void commands.executeCommand('setContext', 'toolgate.auditFiltered', isFiltering(chosen));
+  });
+  const log = switched(filter, (chosen) => {
+    if (!isFiltering(chosen)) return derived([audit], () => auditContent(audit.value, shown.value));
+    const found = feed(searchCalls(home, chosen));
+    return derived([found], () => filteredContent(found.value, chosen, shown.value));
+  });
+
   const withCalls = (render: (calls: readonly AuditedCall[]) => Content | undefined) => () => {
     const reading = audit.value;
     // The Audit Log is the view that explains a log that cannot be read.
@@ -47,19 +69,21 @@ export function createSidebar(
     }),
     createTree({
       id: 'toolgate.cache',
-      inputs: [health, audit, cache],
+      inputs: [health, audit, cache, clock],
       render: withCalls((calls) =>
         cacheContent(cache.value, calls, health.value.published?.config?.cache),
       ),
     }),
     createTree({
       id: 'toolgate.audit',
-      inputs: [audit, shown],
-      render: () => auditContent(audit.value, shown.value),
+      inputs: [log, shown],
+      render: () => log.value,
     }),
   );
 
   return {
+    filter,
+    showMoreEntries: () => listed.set(listed.value * 2),
     showOlderCalls: () => shown.set(shown.value * 2),
     switchTool: (row, on) => switchTool(settings, row, on),
     dispose: () => void trees.dispose(),

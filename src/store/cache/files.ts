@@ -37,21 +37,26 @@ export interface StoredLabel extends CacheLabel {
 export interface CacheFile {
   path: string;
   size: number;
+  written: number;
   lastUsed: number;
 }
 
-export function listCacheFiles(home: Home): CacheFile[] {
+/** Looks at the disk only as it is iterated, so that a caller can pause in a large cache. */
+export function* cacheFiles(home: Home): Generator<CacheFile> {
   const isHash = (name: string) => /^[\da-f]{64}$/.test(name);
-  return namesIn(home.cache)
-    .filter(isHash)
-    .flatMap((resource) =>
-      namesIn(join(home.cache, resource)).flatMap((request) => {
-        const path = join(home.cache, resource, request);
-        const stats = statSync(path, { throwIfNoEntry: false });
-        if (!stats) return [];
-        return { path, size: stats.size, lastUsed: Math.max(stats.atimeMs, stats.mtimeMs) };
-      }),
-    );
+  for (const resource of namesIn(home.cache).filter(isHash)) {
+    for (const request of namesIn(join(home.cache, resource))) {
+      const path = join(home.cache, resource, request);
+      const stats = statSync(path, { throwIfNoEntry: false });
+      if (!stats) continue;
+      const { size, atimeMs, mtimeMs: written } = stats;
+      yield { path, size, written, lastUsed: Math.max(atimeMs, written) };
+    }
+  }
+}
+
+export function listCacheFiles(home: Home): CacheFile[] {
+  return [...cacheFiles(home)];
 }
 
 /** Undefined for a file that is damaged or from another version. */
