@@ -1,5 +1,6 @@
 import type { Infer } from '../schema/infer.ts';
 import type { ObjectSchema, Schema } from '../schema/json-schema.ts';
+import { FILES } from './files.ts';
 import { RATE_PATTERN } from './rate.ts';
 import { SECRETS } from './secrets.ts';
 
@@ -172,6 +173,7 @@ const editor = section({
 export const SETTINGS = {
   network,
   secrets: SECRETS,
+  files: section(FILES),
   tools: {
     type: 'object',
     additionalProperties: { type: 'string', enum: ['on', 'ask', 'off'] },

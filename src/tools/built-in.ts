@@ -1,6 +1,18 @@
+import { countWords } from './count-words/tool.ts';
+import { getCurrentTime } from './get-current-time/tool.ts';
 import { httpRequest } from './http-request/tool.ts';
+import { jsonParse } from './json-parse/tool.ts';
+import { readLocalFile } from './read-local-file/tool.ts';
 import { readResult } from './read-result/tool.ts';
 import { tcpConnect } from './tcp-connect/tool.ts';
 import type { Tool } from './tool.ts';
 
-export const BUILT_IN_TOOLS: readonly Tool[] = [httpRequest, readResult, tcpConnect];
+export const BUILT_IN_TOOLS: readonly Tool[] = [
+  httpRequest,
+  readResult,
+  tcpConnect,
+  readLocalFile,
+  countWords,
+  jsonParse,
+  getCurrentTime,
+];

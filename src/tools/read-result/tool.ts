@@ -30,7 +30,7 @@ export const readResult = defineTool({
   outputSchema: {
     type: 'object',
     required: ['body'],
-    properties: { ...SHOWN_FIELDS, matches: { type: 'integer' } },
+    properties: SHOWN_FIELDS,
   },
   plan(input) {
     if ([input.find, input.select, input.section].filter(Boolean).length > 1) {

@@ -4,7 +4,7 @@ import { chunksOf, type ShapeContext, type Text, textOf } from './text.ts';
 
 const loadSniffer = lazy(() => import('encoding-sniffer/sniffer'));
 // Node's own TextDecoder gets windows-1252 and GBK wrong.
-const loadDecoder = lazy(() => import('@exodus/bytes/encoding.js'));
+export const loadDecoder = lazy(() => import('@exodus/bytes/encoding.js'));
 
 /** Browsers honour a meta tag well past the 1024 bytes that the standard asks them to scan. */
 const MARKUP_SCAN_BYTES = 8192;

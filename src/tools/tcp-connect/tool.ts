@@ -26,7 +26,7 @@ export const tcpConnect = defineTool({
     required: ['host', 'port'],
     properties: {
       host: { type: 'string', description: 'A name or IP address, with no scheme or port.' },
-      port: { type: 'integer', minimum: 1, maximum: 65535, description: '1 to 65535.' },
+      port: { type: 'integer', minimum: 1, maximum: 65535 },
       timeout: timeoutArgument(`${DEFAULT_TIMEOUT}`),
       tls: { type: 'boolean', description: 'Make a TLS handshake and report on the certificate.' },
       banner: {
@@ -42,7 +42,7 @@ export const tcpConnect = defineTool({
   },
   outputSchema: {
     type: 'object',
-    required: ['status', 'message', 'latency_ms', 'attempts'],
+    required: ['status', 'message', 'latency_ms'],
     properties: {
       status: {
         type: 'string',
@@ -52,32 +52,6 @@ export const tcpConnect = defineTool({
       message: { type: 'string' },
       latency_ms: { type: 'number' },
       cause: { type: 'string', enum: ['dns', 'refused', 'timeout', 'no_route', 'tls', 'other'] },
-      attempts: {
-        type: 'array',
-        items: {
-          type: 'object',
-          properties: {
-            address: { type: 'string' },
-            outcome: { type: 'string' },
-            latency_ms: { type: 'number' },
-          },
-        },
-      },
-      tls: {
-        type: 'object',
-        properties: {
-          protocol: { type: 'string' },
-          trusted: { type: 'boolean' },
-          why_untrusted: { type: 'string' },
-          subject: { type: 'string' },
-          names: { type: 'array', items: { type: 'string' } },
-          issuer: { type: 'string' },
-          expires: { type: 'string' },
-          days_left: { type: 'integer' },
-        },
-      },
-      received: { type: 'string' },
-      received_hex: { type: 'string', description: 'Given too if what was received is not text.' },
     },
   },
   plan({ host: typed, port, timeout = DEFAULT_TIMEOUT, ...options }) {

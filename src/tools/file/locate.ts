@@ -1,0 +1,70 @@
+import { lstat, readdir, realpath } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { messageOf } from '../../contract/failure.ts';
+import { type FileFacts, type FilePolicy, type Located, mayBeRoot } from '../../policy/files.ts';
+import { expandTilde } from '../../store/home.ts';
+import { invalid, type ToolContext } from '../tool.ts';
+
+const windows = process.platform === 'win32';
+
+/** The settings, with every folder in them looked up as the disk stands now. */
+export async function filePolicy({ config, home, roots }: ToolContext): Promise<FilePolicy> {
+  const userHome = homedir();
+  const machine = { windows, userHome };
+  const started = roots.length > 0 ? roots : await workingRoots(userHome);
+  const locateAll = (paths: readonly string[]) =>
+    Promise.all(paths.map((path) => locateFolder(resolve(expandTilde(path)))));
+  const [folders, homes] = await Promise.all([
+    locateAll([...started, ...config.files.roots]),
+    homesIn(join(userHome, '.toolgate')).then((others) => locateAll([home.root, ...others])),
+  ]);
+  return { ...machine, ...config.files, roots: folders, homes };
+}
+
+async function workingRoots(userHome: string): Promise<string[]> {
+  const [here, { real }] = await Promise.all([locateFolder('.'), locateFolder(userHome)]);
+  // The working directory is still `.` if it has been removed.
+  return here.real !== '.' && mayBeRoot(here.real, { windows, userHome: real }) ? [here.real] : [];
+}
+
+/** The folder of all homes, and any home that is only linked from there. */
+async function homesIn(folder: string): Promise<string[]> {
+  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+  const links = entries.filter((entry) => entry.isSymbolicLink());
+  return [folder, ...links.map(({ name }) => join(folder, name))];
+}
+
+async function locateFolder(given: string): Promise<Located> {
+  return { given, real: await realpath(given).catch(() => given) };
+}
+
+/** The absolute paths that the argument may mean: for a relative one, one in each root. */
+export function meaningsOf(path: string, { roots }: FilePolicy): string[] {
+  if (!path.trim() || path.includes('\0')) throw invalid('path must name a file.');
+  const plain = /^file:\/\//i.test(path) ? fromUrl(path) : expandTilde(path);
+  const folders = roots.length > 0 ? roots.map(({ given }) => given) : ['/'];
+  return [...new Set(folders.map((folder) => resolve(folder, plain)))];
+}
+
+function fromUrl(url: string): string {
+  try {
+    return fileURLToPath(url);
+  } catch (error) {
+    throw invalid(`path is not the URL of a local file: ${messageOf(error)}.`);
+  }
+}
+
+/** Where a path leads. With `error`, where it would: a missing file is decided on like any other. */
+export async function locate(given: string): Promise<FileFacts & { error?: unknown }> {
+  try {
+    return { given, real: await realpath(given) };
+  } catch (error) {
+    if (dirname(given) === given) return { given, real: given, error };
+    const parent = await locate(dirname(given));
+    const real = join(parent.real, basename(given));
+    const stats = parent.error ? undefined : await lstat(real).catch(() => undefined);
+    return { given, real, error, dangling: parent.dangling || stats?.isSymbolicLink() };
+  }
+}

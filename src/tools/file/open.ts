@@ -1,0 +1,111 @@
+import { constants, type Stats } from 'node:fs';
+import { type FileHandle, open, readlink, realpath, stat } from 'node:fs/promises';
+import { codeOf, Failure, messageOf } from '../../contract/failure.ts';
+import {
+  decideOnFile,
+  decideOnSpelling,
+  type FileDecision,
+  type FileFacts,
+  type FilePolicy,
+} from '../../policy/files.ts';
+import type { ToolContext } from '../tool.ts';
+import { filePolicy, locate, meaningsOf } from './locate.ts';
+
+/** A regular file that the policy lets be read. */
+export interface OpenFile {
+  /** Absolute, as the caller spelt it. */
+  path: string;
+  /** When it was opened. What is appended later is not read. */
+  size: number;
+  /** Its first bytes, which for most files is all of them. */
+  head: Buffer;
+  handle: FileHandle;
+}
+
+const HEAD_BYTES = 64 * 1024;
+const KEY_SNIFF_BYTES = 1024;
+/** Should the name be swapped after it was checked, a pipe must not hang and a link not be followed. */
+const FLAGS = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW | constants.O_NOCTTY;
+
+/** The one way to a file that a caller names. It is closed when `use` ends. */
+export async function withFile<T>(
+  path: string,
+  context: ToolContext,
+  use: (file: OpenFile) => Promise<T>,
+): Promise<T> {
+  const policy = await filePolicy(context);
+  const { error, ...file } = await find(path, policy, context);
+  uphold(decideOnFile(policy, file), file, context);
+  const fail = (cause: unknown): never => {
+    throw unreadable(file.given, cause);
+  };
+  if (error) fail(error);
+
+  // Opening a device can itself have an effect.
+  requireRegular(file.given, await stat(file.real).catch(fail));
+  const handle = await open(file.real, FLAGS).catch(fail);
+  try {
+    const stats = await handle.stat();
+    requireRegular(file.given, stats);
+    const [head, isSame] = await Promise.all([
+      readHead(handle, stats.size),
+      isAt(file.real, handle, stats),
+    ]).catch(fail);
+    if (!isSame) throw new Failure('FAILED', `${file.given} moved as it was opened. Try again.`);
+    const start = head.toString('utf8', 0, KEY_SNIFF_BYTES);
+    uphold(decideOnFile(policy, { ...file, start }), file, context);
+    const size = head.length < HEAD_BYTES ? head.length : stats.size;
+    return await use({ path: file.given, size, head, handle });
+  } finally {
+    await handle.close();
+  }
+}
+
+/** The first meaning of the path that exists, or else the first. */
+async function find(path: string, policy: FilePolicy, context: ToolContext) {
+  const meanings = meaningsOf(path, policy);
+  for (const given of meanings) {
+    const refusal = decideOnSpelling(policy, given);
+    if (refusal) uphold(refusal, { given, real: given }, context);
+  }
+  const found = await Promise.all(meanings.map(locate));
+  return found.reduce((best, other) => (best.error && !other.error ? other : best));
+}
+
+/** Puts a decision on record, and throws unless it allows. */
+function uphold({ next, ...decision }: FileDecision, file: FileFacts, { note }: ToolContext): void {
+  note({ ...decision, target: file.real, access: 'read' });
+  if (decision.verdict === 'allow') return;
+  const message = `${file.given} is refused: ${decision.reason}. ${next ?? ''}`;
+  throw new Failure('DENIED', message.trimEnd(), { rule: decision.rule });
+}
+
+function requireRegular(path: string, stats: Stats): void {
+  if (stats.isFile()) return;
+  const kind = stats.isDirectory() ? 'a folder' : 'a pipe, socket or device';
+  throw new Failure('FAILED', `${path} is ${kind}. Only regular files are read.`);
+}
+
+/** A folder on the way may have become a link since the path was decided on. */
+async function isAt(real: string, handle: FileHandle, opened: Stats): Promise<boolean> {
+  if (process.platform === 'linux') return (await readlink(`/proc/self/fd/${handle.fd}`)) === real;
+  // Elsewhere a descriptor does not tell its path, so the path is looked up again.
+  const [again, named] = await Promise.all([realpath(real), stat(real)]);
+  return again === real && named.dev === opened.dev && named.ino === opened.ino;
+}
+
+async function readHead(handle: FileHandle, size: number): Promise<Buffer> {
+  // The kernel's own files state a size of 0.
+  const buffer = Buffer.allocUnsafe(Math.min(size || HEAD_BYTES, HEAD_BYTES));
+  const { bytesRead } = await handle.read(buffer, 0, buffer.length, 0);
+  return buffer.subarray(0, bytesRead);
+}
+
+function unreadable(path: string, error: unknown): Failure {
+  const code = codeOf(error);
+  if (code === 'ENOENT' || code === 'ENOTDIR')
+    return new Failure('FAILED', `${path} does not exist.`);
+  const isForbidden = code === 'EACCES' || code === 'EPERM';
+  const why = isForbidden ? "the server's user has no permission" : messageOf(error);
+  return new Failure('FAILED', `${path} cannot be read: ${why}.`);
+}
