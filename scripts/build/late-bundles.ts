@@ -8,6 +8,11 @@ const LATE = [
     out: 'extension-toml',
   },
   { specifier: 're2js', in: 're2js', out: 'extension-regex' },
+  {
+    specifier: './request-text.ts',
+    in: 'src/extension/run/request-text.ts',
+    out: 'extension-curl',
+  },
 ];
 
 export const LATE_ENTRY_POINTS = LATE.map(({ specifier: _specifier, ...entry }) => entry);

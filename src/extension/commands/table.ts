@@ -85,6 +85,10 @@ const RUNNING = {
     icon: 'play',
     menus: ['inline@1', 'run'].map((group) => onRow('tools', /^tool:/, group)),
   },
+  'toolgate.runSelection': {
+    title: 'Run Selected URL or curl Command',
+    menus: [{ menu: 'editor/context', when: 'toolgate.requestSelected', group: 'navigation@90' }],
+  },
   'toolgate.tcpConnect': { title: 'Test TCP Connection (tcp_connect)' },
   'toolgate.httpRequest': { title: 'Send HTTP Request (http_request)' },
   'toolgate.showResultDetails': {

@@ -15,13 +15,16 @@ export function tcpSentence({ status, message, latency_ms }: Result): string {
 
 /** What came with a result's text. The fields that tell a model how to read on are left out. */
 export function resultReport(name: string, heading: string, fields: Result): Report {
-  const { headers, timing, ...rest } = fields;
-  const facts = Object.entries(rest).filter(([field]) => !FOR_PAGING.test(field));
+  const { headers, timing, note, ...rest } = fields;
+  const facts = Object.entries(rest).filter(
+    ([field, value]) => value !== undefined && !FOR_PAGING.test(field),
+  );
   return {
     name: `${name} details`,
     heading,
     facts: {
       ...factsOf(Object.fromEntries(facts)),
+      note: typeof note === 'string' ? note.replace(/For more, call read_result.*/, '') : undefined,
       timing: isRecord(timing) ? describeTiming(timing) : undefined,
     },
     sections: [{ title: 'Headers', content: isRecord(headers) ? factsOf(headers) : {} }],

@@ -1,4 +1,4 @@
-import type { Memento, Uri } from 'vscode';
+import { Disposable, env, type Memento, type Uri } from 'vscode';
 import { isRecord } from '../../schema/json-schema.ts';
 import type { Home } from '../../store/home.ts';
 import { openResults } from '../../store/results.ts';
@@ -15,6 +15,7 @@ import { formOpener } from './form.ts';
 import { runHistory } from './history.ts';
 import { resultTabs } from './result-tabs.ts';
 import { runner, showFailure } from './runner.ts';
+import { followSelection, selectedText } from './selection.ts';
 
 interface Parts {
   home: Home;
@@ -49,6 +50,23 @@ export function runningCommands({ home, server, settings, storage, tabs }: Parts
     'toolgate.showResultDetails': (uri?: Uri) => results.showDetails(uri),
     'toolgate.saveResult': (uri?: Uri) => results.save(uri),
 
+    async 'toolgate.runSelection'() {
+      const selected = selectedText();
+      const { parseRequestText } = await import('./request-text.ts');
+      const parsed = parseRequestText(selected || (await env.clipboard.readText()));
+      if ('problem' in parsed) {
+        const source = selected ? '' : 'Nothing is selected, so the clipboard was tried. ';
+        return notify('Warning', source + parsed.problem);
+      }
+      const { arguments: args, notes, blanks } = parsed.value;
+      // Only a read that the user has just seen, and that goes as it is written, needs no second look.
+      const isRead = ['GET', 'HEAD'].includes(args.method ?? 'GET') && args.body === undefined;
+      if (!selected || !isRead || notes.length + blanks.length > 0)
+        return openForm({ tool: 'http_request', ...parsed.value });
+      const result = await resultOf('http_request', args);
+      if (result) await results.show(result, true);
+    },
+
     async 'toolgate.tcpConnect'() {
       const result = await resultOf('tcp_connect', await askTcpConnect());
       if (result?.value)
@@ -61,7 +79,8 @@ export function runningCommands({ home, server, settings, storage, tabs }: Parts
     },
   } satisfies Partial<Handlers>;
 
-  return { handlers, dispose: () => results.dispose() };
+  const registrations = Disposable.from(results, followSelection());
+  return { handlers, dispose: () => void registrations.dispose() };
 }
 
 /** A key binding or another extension may pass anything. */

@@ -23,7 +23,11 @@ export function Form({ tool, prefill, shown, running, ask }: Props) {
   // A form is not wrong for being unfinished, but one that came filled in is checked at once.
   const [checking, setChecking] = useState(prefill.arguments !== undefined);
   const [ending, setEnding] = useState<Ending & { detail?: string }>();
-  const prepared = prepare(field, draft, prefill.blanks);
+  const [isLiteral, setLiteral] = useState(false);
+  const prepared = prepare(field, draft, isLiteral ? [] : prefill.blanks);
+  const holdsBlank = prefill.blanks?.some((blank) =>
+    JSON.stringify(prepared.arguments).includes(JSON.stringify(blank).slice(1, -1)),
+  );
 
   const focus = (selector: string) =>
     element.current?.querySelector<HTMLElement>(selector)?.focus();
@@ -65,6 +69,12 @@ export function Form({ tool, prefill, shown, running, ask }: Props) {
           {note}
         </Notice>
       ))}
+      {holdsBlank && (
+        <label class="row">
+          <input type="checkbox" checked={isLiteral} onChange={() => setLiteral(!isLiteral)} />
+          Send placeholders as they are
+        </label>
+      )}
       <Findings.Provider value={{ ...prepared, problems: checking ? prepared.problems : [] }}>
         <Input field={field} place={[]} draft={draft} onChange={setDraft} />
       </Findings.Provider>

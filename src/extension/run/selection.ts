@@ -1,0 +1,35 @@
+import { commands, Disposable, Range, window } from 'vscode';
+
+/** Enough to tell by. The rest may be megabytes, and a selection changes with each key. */
+const PEEKED = 200;
+const REQUEST_START = /^\s*(```\w*\s+)?([$%>] +|[<"'`])?(curl(\.exe)?\s|https?:\/\/)/i;
+
+export function selectedText(): string {
+  const editor = window.activeTextEditor;
+  return editor?.document.getText(editor.selection).trim() ?? '';
+}
+
+/** Puts the command in the editor's context menu only while the selection looks like a request. */
+export function followSelection(): Disposable {
+  let offered = false;
+
+  function update(): void {
+    const offer = REQUEST_START.test(startOfSelection());
+    if (offer !== offered)
+      void commands.executeCommand('setContext', 'toolgate.requestSelected', (offered = offer));
+  }
+
+  update();
+  return Disposable.from(
+    window.onDidChangeTextEditorSelection(update),
+    window.onDidChangeActiveTextEditor(update),
+  );
+}
+
+function startOfSelection(): string {
+  const editor = window.activeTextEditor;
+  if (!editor || editor.selection.isEmpty) return '';
+  const { document, selection } = editor;
+  const limit = document.positionAt(document.offsetAt(selection.start) + PEEKED);
+  return document.getText(selection.intersection(new Range(selection.start, limit)));
+}
