@@ -122,7 +122,9 @@ test('a result opens beside the form, with its status, timing and cache outcome'
   await button('Run').click();
   await lens(/cache.hit/).waitFor();
   expect(received).toMatchObject([{ headers: { accept: 'application/json' } }]);
+  await window.page.locator('.statusbar-item', { hasText: /200 OK.*cache hit/ }).waitFor();
   expect((await result()).end).toContain('"id": 9007199254740993');
+  await window.page.mouse.move(1100, 700);
   await window.screenshot('run-tool');
 
   await field('Tool').selectOption('tcp_connect');
@@ -187,8 +189,8 @@ test.each([
 
 test('a result too long for a tab can be saved whole', async () => {
   await runInForm({ url: `${base}/huge` });
-  await lens(/first.8.MB.of.9\.2.MB/).waitFor();
-  await lens(/Save.all/).click();
+  const notice = window.notification('The first 8 MB of 9.2 MB');
+  await notice.getByRole('button', { name: 'Save All' }).click();
   const file = join(window.folder, 'huge.txt');
   await window.answer('Save Result', file);
   await expect.poll(() => readdirSync(window.folder), SOON).toContain('huge.txt');
@@ -239,6 +241,8 @@ test('a curl command that writes opens in the form, with what was left out', asy
   await form().getByText('-k is left out: certificates are always checked').waitFor();
   await form().getByRole('alert').getByText('holds $API_KEY').waitFor();
   await window.screenshot('run-curl');
+  await form().getByLabel('Send placeholders as they are').click();
+  await form().getByText('holds $API_KEY').waitFor({ state: 'detached' });
   await field('headers.X-Key').fill('k-1');
   await button('Run').click();
   await expect

@@ -19,7 +19,7 @@ export interface Content {
 }
 
 export interface Documents<T extends Content> extends Disposable {
-  show(content: T, options?: TextDocumentShowOptions): Promise<void>;
+  show(content: T, options?: TextDocumentShowOptions): Promise<Uri>;
   /** Undefined for a document that is not one of these. */
   at(uri: Uri | undefined): T | undefined;
 }
@@ -53,6 +53,7 @@ export function memoryDocuments<T extends Content>(scheme: string): Documents<T>
       const document = await workspace.openTextDocument(uri);
       await languages.setTextDocumentLanguage(document, content.language);
       await window.showTextDocument(document, { preview: true, ...options });
+      return uri;
     },
     dispose: () => void registrations.dispose(),
   };

@@ -12,13 +12,10 @@ export interface ReportTabs extends Disposable {
 export function reportTabs(): ReportTabs {
   const documents = memoryDocuments(REPORT);
   return {
-    show: (report) =>
-      documents.show({
-        name: report.name,
-        key: report.key,
-        language: REPORT,
-        text: renderReport(report),
-      }),
+    async show(report) {
+      const { name, key } = report;
+      await documents.show({ name, key, language: REPORT, text: renderReport(report) });
+    },
     dispose: () => void documents.dispose(),
   };
 }

@@ -1,11 +1,11 @@
 import type { ToolListing } from '../../contract/messages.ts';
-import { dotted, formatDuration } from '../../contract/text.ts';
+import { dotted, formatDuration, oneLine } from '../../contract/text.ts';
 import { isRecord } from '../../schema/json-schema.ts';
 import type { Facts, Report } from './report.ts';
 
 type Result = Record<string, unknown>;
 
-const FOR_PAGING = /^(truncated|next_offset|sketch|outline|(\w+_)?handle)$/;
+const FOR_PAGING = /^(truncated|next_offset|sketch|outline|tail|(\w+_)?handle)$/;
 
 export function tcpSentence({ status, message, latency_ms }: Result): string {
   const connected = status === 'SUCCESS' && typeof latency_ms === 'number';
@@ -16,18 +16,29 @@ export function tcpSentence({ status, message, latency_ms }: Result): string {
 /** What came with a result's text. The fields that tell a model how to read on are left out. */
 export function resultReport(name: string, heading: string, fields: Result): Report {
   const { headers, timing, note, ...rest } = fields;
-  const facts = Object.entries(rest).filter(
+  const others = Object.entries(rest).filter(
     ([field, value]) => value !== undefined && !FOR_PAGING.test(field),
   );
+  const isFact = ([, value]: [string, unknown]) =>
+    typeof value === 'string' ? !value.includes('\n') : typeof value !== 'object';
   return {
     name: `${name} details`,
     heading,
     facts: {
-      ...factsOf(Object.fromEntries(facts)),
-      note: typeof note === 'string' ? note.replace(/For more, call read_result.*/, '') : undefined,
+      ...factsOf(Object.fromEntries(others.filter(isFact))),
+      note:
+        typeof note === 'string' ? note.replace(/For [\w ]+, call read_result.*/, '') : undefined,
       timing: isRecord(timing) ? describeTiming(timing) : undefined,
     },
-    sections: [{ title: 'Headers', content: isRecord(headers) ? factsOf(headers) : {} }],
+    sections: [
+      { title: 'Headers', content: isRecord(headers) ? factsOf(headers) : {} },
+      ...others
+        .filter((field) => !isFact(field))
+        .map(([title, value]) => ({
+          title: oneLine(title),
+          content: typeof value === 'string' ? value : asJson(value),
+        })),
+    ],
   };
 }
 

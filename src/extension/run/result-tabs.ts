@@ -9,9 +9,11 @@ import {
   window,
   workspace,
 } from 'vscode';
-import { inert, oneLine } from '../../contract/text.ts';
+import { dotted, inert, oneLine } from '../../contract/text.ts';
 import type { Results } from '../../store/results.ts';
+import { execute } from '../commands/register.ts';
 import type { CommandId } from '../commands/table.ts';
+import { notify } from '../notify.ts';
 import { memoryDocuments } from '../reports/documents.ts';
 import type { ReportTabs } from '../reports/tabs.ts';
 import { type Finished, type ShownResult, showable } from './result.ts';
@@ -23,7 +25,7 @@ export type ResultTabs = ReturnType<typeof resultTabs>;
 
 /**
  * A result's tab holds its text alone, so that it can be folded, searched and copied as what it is.
- * How the call went is in a lens above the text and, for when that scrolls away, in the status bar.
+ * How the call went is in a lens above the text and, for when that is out of sight, in the status bar.
  */
 export function resultTabs(results: Results, reports: ReportTabs) {
   const documents = memoryDocuments<ShownResult & { key: string }>(SCHEME);
@@ -36,8 +38,11 @@ export function resultTabs(results: Results, reports: ReportTabs) {
     title,
     arguments: [uri],
   });
-  const headline = ({ tone, line }: ShownResult) => `$(${ICONS[tone]}) ${inert(line)}`;
-  const resultAt = (uri?: Uri) => documents.at(uri ?? window.activeTextEditor?.document.uri);
+  const editorInSight = () =>
+    [window.activeTextEditor, ...window.visibleTextEditors].find((editor) =>
+      documents.at(editor?.document.uri),
+    );
+  const resultAt = (uri?: Uri) => documents.at(uri ?? editorInSight()?.document.uri);
 
   function lensesFor(uri: Uri): CodeLens[] {
     const result = documents.at(uri);
@@ -45,10 +50,20 @@ export function resultTabs(results: Results, reports: ReportTabs) {
     const { shortfall, handle } = result;
     const details = (title: string) => action('toolgate.showResultDetails', title, uri);
     return [
-      details(headline(result)),
-      ...(shortfall ? [details(`$(warning) ${inert(oneLine(shortfall))}`)] : []),
+      details(inert(result.line)),
+      ...(shortfall ? [details(inert(oneLine(shortfall)))] : []),
       action('toolgate.saveResult', handle ? 'Save all…' : 'Save…', uri),
     ].map((command) => new CodeLens(new Range(0, 0, 0, 0), command));
+  }
+
+  function updateStatusBar(): void {
+    const uri = editorInSight()?.document.uri;
+    const result = documents.at(uri);
+    if (!uri || !result) return item.hide();
+    const line = dotted(result.line, result.shortfall);
+    item.text = `$(${ICONS[result.tone]}) ${inert(oneLine(line, 80))}`;
+    item.command = action('toolgate.showResultDetails', 'Show Result Details', uri);
+    item.show();
   }
 
   const registrations = Disposable.from(
@@ -58,29 +73,30 @@ export function resultTabs(results: Results, reports: ReportTabs) {
       { scheme: SCHEME },
       { provideCodeLenses: ({ uri }) => lensesFor(uri) },
     ),
-    window.onDidChangeActiveTextEditor(() => {
-      const result = resultAt();
-      if (!result) return item.hide();
-      item.text = headline(result);
-      item.command = 'toolgate.showResultDetails' satisfies CommandId;
-      item.show();
-    }),
+    window.onDidChangeVisibleTextEditors(updateStatusBar),
+    window.onDidChangeActiveTextEditor(updateStatusBar),
   );
 
   return {
     /** With `beside`, what the user ran it from stays in sight and keeps the focus. */
     async show(run: Finished, beside: boolean): Promise<void> {
       const result = { ...(await showable(run, results)), key: crypto.randomUUID() };
-      const earlier = window.visibleTextEditors.find(({ document }) => documents.at(document.uri));
-      const viewColumn = earlier?.viewColumn ?? (beside ? ViewColumn.Beside : ViewColumn.Active);
-      await documents.show(result, { viewColumn, preserveFocus: beside });
+      const usual = beside ? ViewColumn.Beside : ViewColumn.Active;
+      const viewColumn = editorInSight()?.viewColumn ?? usual;
+      const uri = await documents.show(result, { viewColumn, preserveFocus: beside });
+      // The editor draws no lens on a text of very many lines.
+      if (result.handle) {
+        const saveAll = () => execute('toolgate.saveResult', uri);
+        notify('Information', `${result.shortfall} is shown.`, { 'Save All…': saveAll });
+      }
     },
 
     async showDetails(uri?: Uri): Promise<void> {
       const result = resultAt(uri);
+      if (!result) return;
       // The details would take the place of a tab that is only a preview.
-      if (result) await documents.show(result, { preview: false });
-      if (result) await reports.show({ ...result.details, key: result.key });
+      await documents.show(result, { viewColumn: editorInSight()?.viewColumn, preview: false });
+      await reports.show({ ...result.details, key: result.key });
     },
 
     async save(uri?: Uri): Promise<void> {

@@ -1,6 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import { messageOf } from '../../contract/failure.ts';
-import { dotted, formatBytes, formatDuration, oneLine } from '../../contract/text.ts';
+import { dotted, formatBytes, formatCount, formatDuration, oneLine } from '../../contract/text.ts';
+import { parseJson } from '../../schema/coerce.ts';
 import { isRecord } from '../../schema/json-schema.ts';
 import type { Results } from '../../store/results.ts';
 import type { Arguments, Ending } from '../../webview/run/protocol.ts';
@@ -30,21 +31,20 @@ export interface ShownResult extends Ending {
   handle?: string;
 }
 
-export const MAX_SHOWN_BYTES = 8 * 2 ** 20;
+const MAX_SHOWN_BYTES = 8 * 2 ** 20;
+/** The first of these that holds something is the tab's text. */
+const MAIN_FIELDS = ['body', 'text', 'stderr'];
 
 /** Goes by the fields that a result has, and not by its tool, so that any tool's is shown alike. */
 export async function showable(run: Finished, results: Results): Promise<ShownResult> {
-  const { value } = run;
-  const main = ['body', 'text'].find((name) => typeof value?.[name] === 'string');
-  const { [main ?? '']: content, ...fields }: Arguments = {
-    ...value,
-    ...(await head(run, results)),
-  };
-  const whole = main
-    ? await wholeText(String(content), fields, results)
-    : { text: value ? JSON.stringify(value) : run.text };
+  const value = run.value && (await withPartsInFull(run.value, results));
+  const texts = MAIN_FIELDS.filter((name) => typeof value?.[name] === 'string');
+  const main = texts.find((name) => value?.[name] !== '') ?? texts[0];
+  const { [main ?? '']: content, ...fields }: Arguments = value ?? {};
+  const first = typeof content === 'string' ? content : value ? JSON.stringify(value) : run.text;
+  const whole = await wholeText(first, fields, results);
 
-  const { url, headers } = fields;
+  const { url, headers, note } = fields;
   const type = isRecord(headers) ? headers['content-type'] : run.arguments.path;
   const name = (typeof url === 'string' && URL.parse(url)?.host) || run.tool;
   const ending = endingOf(run);
@@ -53,35 +53,43 @@ export async function showable(run: Finished, results: Results): Promise<ShownRe
     ...whole,
     ...forReading(whole.text, typeof type === 'string' ? type : undefined),
     name: dotted(name, statusOf(fields) ?? 'result'),
-    details: resultReport(name, dotted(run.tool, ending.line), main ? fields : {}),
+    details: resultReport(name, dotted(run.tool, ending.line), main ? fields : { note }),
   };
 }
 
 export function endingOf({ value = {}, durationMs }: Finished): Ending {
-  const { status, cache } = value;
-  const isPoor =
+  const { status, exit_code = 0, signal, timed_out, errors, stderr, cache } = value;
+  const errorCount = Array.isArray(errors) ? errors.length : 0;
+  const hasPoorStatus =
     typeof status === 'number' ? status >= 400 : /^(FAILED|TIMEOUT|ERROR)$/i.test(String(status));
+  const isPoor = hasPoorStatus || exit_code !== 0 || signal || timed_out || errorCount > 0;
   return {
     tone: isPoor ? 'warning' : 'good',
     line: dotted(
       statusOf(value) ?? 'OK',
+      errorCount > 0 && formatCount(errorCount, 'error'),
+      Boolean(stderr) && 'wrote to stderr',
       formatDuration(durationMs),
       typeof cache === 'string' && `cache ${oneLine(cache, 20)}`,
     ),
   };
 }
 
-function statusOf({ status }: Arguments): string | undefined {
+function statusOf({ status, exit_code, signal, timed_out }: Arguments): string | undefined {
   if (typeof status === 'number') return `${status} ${STATUS_CODES[status] ?? ''}`.trim();
-  return typeof status === 'string' ? oneLine(status, 30) : undefined;
+  if (typeof exit_code === 'number') return `Exit ${exit_code}`;
+  const word = timed_out ? 'Timed out' : (status ?? signal);
+  return typeof word === 'string' ? oneLine(word, 30) : undefined;
 }
 
 /** Reads the store itself: paging with read_result would put a call in the audit for each 20 KB. */
 async function wholeText(first: string, fields: Arguments, results: Results) {
-  const { truncated, handle, cut } = fields;
+  const { truncated, handle, next_offset, cut } = fields;
   const shortfall = typeof cut === 'string' ? `Cut short: ${cut}` : undefined;
-  if (!truncated) return { text: first };
-  if (typeof handle !== 'string') return { text: first, shortfall: shortfall ?? 'Only the start' };
+  if (!truncated || typeof handle !== 'string') {
+    const more = typeof next_offset === 'number' ? `More from offset ${next_offset}` : undefined;
+    return { text: first, shortfall: shortfall ?? more ?? (truncated ? 'Cut short' : undefined) };
+  }
   try {
     const { bytes, size } = await results.read(handle, 0, MAX_SHOWN_BYTES);
     const text = bytes.toString();
@@ -93,11 +101,14 @@ async function wholeText(first: string, fields: Arguments, results: Results) {
   }
 }
 
-/** The URL, headers and redirects in full, where the reply had room only for some. */
-async function head({ value }: Finished, results: Results): Promise<Arguments> {
-  if (typeof value?.headers_handle !== 'string') return {};
-  return results.read(value.headers_handle).then(
-    ({ bytes }) => JSON.parse(bytes.toString()) as Arguments,
-    () => ({}),
-  );
+/** Where the reply had room for only some of the headers or of stderr. An expired part stays short. */
+async function withPartsInFull(value: Arguments, results: Results): Promise<Arguments> {
+  async function stored(handle: unknown): Promise<string | undefined> {
+    if (typeof handle !== 'string') return undefined;
+    const part = await results.read(handle, 0, MAX_SHOWN_BYTES).catch(() => undefined);
+    return part?.bytes.toString();
+  }
+  const head = parseJson((await stored(value.headers_handle)) ?? '');
+  const stderr = await stored(value.stderr_handle);
+  return { ...value, ...(isRecord(head) && head), ...(stderr && { stderr }) };
 }

@@ -32,8 +32,10 @@ export function Form({ tool, prefill, shown, running, ask }: Props) {
   const focus = (selector: string) =>
     element.current?.querySelector<HTMLElement>(selector)?.focus();
   useEffect(() => {
-    if (document.activeElement?.id !== 'tool') focus('textarea, input, select, button');
-  }, []);
+    if (!shown || document.activeElement?.id === 'tool') return;
+    focus('.input :is(textarea, input, select)');
+    scrollTo(0, 0);
+  }, [shown]);
 
   async function run(): Promise<void> {
     if (running) return;
@@ -62,7 +64,7 @@ export function Form({ tool, prefill, shown, running, ask }: Props) {
       onKeyDown={onKeyDown}
       onSubmit={(event) => event.preventDefault()}
     >
-      <p class="muted about">{tool.description}</p>
+      <About text={tool.description} />
       {!tool.enabled && <Notice tone="warning">This tool is switched off for every client.</Notice>}
       {prefill.notes?.map((note) => (
         <Notice key={note} tone="warning">
@@ -117,6 +119,18 @@ function useDraft({ inputSchema }: RunnableTool, prefill: Prefill) {
     if (problems.length === 0) current = { field, draft: draftOf(field, value) };
   } else current = { field, draft: held.draft };
   return [current.field, current.draft, setDraft] as const;
+}
+
+/** A description is written for a model, and its first sentence is all that most people need. */
+function About({ text = '' }: { text?: string }) {
+  const [, first, rest] = /^([^]*?(?:\.(?=\s)|\n))\s*(\S[^]*)$/.exec(text) ?? [];
+  if (!rest) return <p class="muted about">{text}</p>;
+  return (
+    <details class="muted about">
+      <summary>{first?.trim()}</summary>
+      {rest}
+    </details>
+  );
 }
 
 function Progress({ message }: { message: string | undefined }) {

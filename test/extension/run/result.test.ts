@@ -33,6 +33,21 @@ test('a result whose rest has expired says that it is only the start', async () 
   });
 });
 
+test('a long result with no text of its own is shown whole, from its handle', async () => {
+  const home = scratchHome();
+  const handle = openResults(home).save(Buffer.from('{"rows":[1,2]}'));
+  const { text } = await show({ value: { rows: [1], truncated: true, handle } }, home);
+  expect(JSON.parse(text)).toEqual({ rows: [1, 2] });
+});
+
+test.each([
+  [{ exit_code: 2, body: '', stderr: 'no\nway' }, 'Exit 2 · wrote to stderr', 'no\nway'],
+  [{ timed_out: true, body: 'half' }, 'Timed out', 'half'],
+  [{ status: 200, errors: ['a', 'b'], body: 'x' }, '200 OK · 2 errors', 'x'],
+])('%j is a warning', async (value, start, text) => {
+  expect(await show({ value })).toMatchObject({ tone: 'warning', line: `${start} · 12 ms`, text });
+});
+
 test.each([
   [{ value: { rows: [] } }, 'json', '{\n  "rows": []\n}'],
   [{ value: { text: '# Hi' }, arguments: { path: 'notes.md' } }, 'markdown', '# Hi'],
