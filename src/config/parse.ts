@@ -1,6 +1,6 @@
-import { type ParseError, parse, printParseErrorCode, visit } from 'jsonc-parser';
 import { checker } from '../schema/check.ts';
 import { isRecord, type Problem } from '../schema/json-schema.ts';
+import { parseJsonc, positionIn } from './jsonc.ts';
 import { CONFIG_SCHEMA, CONFIG_VERSION, type Config } from './schema.ts';
 import { valuesInSettings } from './secrets.ts';
 
@@ -33,9 +33,11 @@ export function parseConfig(text: string): Outcome<Config> {
       problems: [{ place: [], message: 'is empty. Write {} for the defaults.' }],
     };
   }
-  const errors: ParseError[] = [];
-  const input: unknown = parse(text, errors, { allowTrailingComma: true });
-  const problems = errors[0] ? [syntaxProblem(text, errors[0])] : repeatedKeys(text);
+  const { value: input, faults } = parseJsonc(text);
+  const problems = faults.map(({ place, message, offset }) => {
+    const { line, column } = positionIn(text, offset);
+    return { place: place.length > 0 ? place : [`line ${line}, column ${column}`], message };
+  });
   if (problems.length > 0) return { ok: false, problems };
   return isRecord(input) ? checkNested(input) : checkConfig(input);
 }
@@ -52,29 +54,4 @@ function checkNested(input: Record<string, unknown>): Outcome<Config> {
     nested[name] = member ? { ...earlier, [member]: value } : value;
   }
   return checkConfig(nested);
-}
-
-function syntaxProblem(text: string, { error, offset }: ParseError): Problem {
-  const lines = text.slice(0, offset).split(/\r\n?|\n/);
-  const column = (lines.at(-1)?.length ?? 0) + 1;
-  const fault = printParseErrorCode(error).replaceAll(/\B[A-Z]/g, ' $&');
-  return {
-    place: [`line ${lines.length}, column ${column}`],
-    message: `is not valid JSON: ${fault.toLowerCase()}.`,
-  };
-}
-
-/** JSON lets the last of two equal keys win, which would silently drop a list of deny rules. */
-function repeatedKeys(text: string): Problem[] {
-  const seen = new Set<string>();
-  const problems: Problem[] = [];
-  visit(text, {
-    onObjectProperty(key, _offset, _length, line, _column, path) {
-      const place = [...path(), key];
-      const id = JSON.stringify(place);
-      if (seen.has(id)) problems.push({ place, message: `is set again on line ${line + 1}.` });
-      seen.add(id);
-    },
-  });
-  return problems;
 }

@@ -1,6 +1,7 @@
 import type { Infer } from '../schema/infer.ts';
 import type { ObjectSchema, Schema } from '../schema/json-schema.ts';
 import { FILES } from './files.ts';
+import { OWN_TOOLS, TOOL_FILES } from './own-tools.ts';
 import { RATE_PATTERN } from './rate.ts';
 import { SECRETS } from './secrets.ts';
 
@@ -182,6 +183,8 @@ export const SETTINGS = {
       'A switch for each tool, by name. With `ask`, every call waits for your approval. A tool ' +
       'that is not named here is on.',
   },
+  ownTools: OWN_TOOLS,
+  toolFiles: TOOL_FILES,
   paused: {
     type: 'boolean',
     default: false,

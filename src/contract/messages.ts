@@ -1,4 +1,4 @@
-import type { ObjectSchema } from '../schema/json-schema.ts';
+import type { ObjectSchema, Place } from '../schema/json-schema.ts';
 
 /** A tool as `tools/list` shows it. */
 export interface ToolListing {
@@ -22,7 +22,25 @@ export type ServerStatus = {
   version: string;
   pid: number;
   /** Every tool, also those that are switched off. */
-  tools: (ToolListing & { enabled: boolean; rateLimit: string })[];
+  tools: (ToolListing & { enabled: boolean; rateLimit: string; source?: string })[];
+  ownTools: OwnToolsStatus;
   /** What is wrong with the configuration. Calls are refused until this is empty. */
   problems: string[];
 };
+
+export interface OwnToolsStatus {
+  /** `tools` has the name of every tool in the file, broken or not. */
+  files: { path: string; approved: boolean; tools: string[] }[];
+  /** Each keeps one tool or one file from loading, and nothing else. */
+  faults: ToolFault[];
+}
+
+/** It has a file, with a line and column that count from 1, or else a place in the settings. */
+export interface ToolFault {
+  message: string;
+  tool?: string;
+  file?: string;
+  line?: number;
+  column?: number;
+  place?: Place;
+}

@@ -17,7 +17,10 @@ export const MAX_LABEL = 80;
 export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Failure> {
   const started = performance.now();
   const settings = await parts.readSettings();
-  const { input, plan } = parts.registry.prepare(call.tool, call.arguments);
+  const { catalog } = parts;
+  const isOwn = settings.ok && !catalog.builtIn.get(call.tool);
+  const registry = isOwn ? await catalog.current(settings.value.config) : catalog.builtIn;
+  const { input, plan } = registry.prepare(call.tool, call.arguments);
 
   const identity = {
     request_id: parts.nextRequestId(),
@@ -43,8 +46,9 @@ export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Fa
   let outcome: ToolResult | Failure;
   try {
     const current = usable(parts.home, settings);
-    if (plan instanceof Failure) throw plan;
-    outcome = await govern(parts, { call, input, plan, record, facts }, current);
+    const tool = registry.get(call.tool);
+    if (plan instanceof Failure || !tool) throw plan;
+    outcome = await govern(parts, { call, tool, input, plan, record, facts }, current);
   } catch (error) {
     outcome = call.signal.aborted ? cancelled() : toFailure(error);
   }

@@ -1,11 +1,13 @@
+import type { Config } from '../config/schema.ts';
 import { Failure } from '../contract/failure.ts';
 import type { Scope } from '../net/scope.ts';
 import { suggestName } from '../schema/nearest.ts';
 import type { ToolContext } from '../tools/tool.ts';
 import type { Admitted, Parts } from './parts.ts';
 
-/** Workflows may use workflows. Past this depth, one is most likely using itself. */
-const MAX_NESTING = 4;
+const MAX_NESTING = 8;
+/** A step's result goes to its workflow, not to a model, so far more of it fits. */
+const STEP_KILOBYTES = 16_000;
 
 /** What a call that has been let through may use. */
 export function contextFor(parts: Parts, { call, record }: Admitted, scope: Scope): ToolContext {
@@ -13,7 +15,7 @@ export function contextFor(parts: Parts, { call, record }: Admitted, scope: Scop
   const { client, progress = ignore, parents = [] } = call;
   return {
     signal,
-    config: settings.config,
+    config: parents.length > 0 ? forStep(settings.config) : settings.config,
     network: parts.networkFor(scope),
     results: scope.results,
     home: parts.home,
@@ -23,7 +25,7 @@ export function contextFor(parts: Parts, { call, record }: Admitted, scope: Scop
     note: scope.note,
     progress,
     answerEarly: call.answerEarly ?? ignore,
-    tools: async () => parts.registry.tools,
+    tools: async () => (await parts.catalog.current(settings.config)).tools,
 
     async secret(name) {
       const secret = settings.secrets.get(name);
@@ -39,9 +41,13 @@ export function contextFor(parts: Parts, { call, record }: Admitted, scope: Scop
       if (parents.length >= MAX_NESTING) {
         return new Failure('FAILED', `Workflows are nested more than ${MAX_NESTING} deep.`);
       }
-      return parts.call({ ...step, client, progress, parents: [...parents, record.request_id] });
+      return parts.call({ ...step, client, parents: [...parents, record.request_id] });
     },
   };
+}
+
+function forStep(config: Config): Config {
+  return { ...config, results: { ...config.results, replyKilobytes: STEP_KILOBYTES } };
 }
 
 function ignore(): void {}

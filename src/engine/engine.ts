@@ -1,4 +1,5 @@
 import { defaultConfig, type Outcome } from '../config/parse.ts';
+import type { Config } from '../config/schema.ts';
 import { Failure } from '../contract/failure.ts';
 import { lazy } from '../contract/lazy.ts';
 import type { ServerStatus, ToolListing } from '../contract/messages.ts';
@@ -13,9 +14,10 @@ import { openLimiter } from '../store/limits.ts';
 import type { ReadSecret } from '../store/secrets/values.ts';
 import type { Resource, Tool, ToolResult } from '../tools/tool.ts';
 import { runCall } from './call.ts';
+import { openCatalog } from './catalog.ts';
 import type { Log } from './log.ts';
 import type { Call, Parts } from './parts.ts';
-import { createRegistry, isEnabled, LIST_LIMIT } from './registry.ts';
+import { isEnabled, LIST_LIMIT, limitKey, type Registry } from './registry.ts';
 
 export interface EngineOptions {
   home: Home;
@@ -28,7 +30,7 @@ export interface EngineOptions {
 }
 
 export interface Engine {
-  has(tool: string): boolean;
+  has(tool: string): Promise<boolean>;
   call(call: Call): Promise<ToolResult | Failure>;
   /** The tools that are switched on. Throws a Failure past the rate limit. */
   list(): Promise<ToolListing[]>;
@@ -39,6 +41,9 @@ export interface Engine {
   close(): Promise<void>;
 }
 
+const WATCH_MS = 250;
+
+const defaults = lazy(defaultConfig);
 const loadResolver = lazy(() => import('../net/resolver.ts'));
 const resolveWithSystem: Resolver = async (host) => (await loadResolver()).resolveWithSystem(host);
 
@@ -50,8 +55,8 @@ export function createEngine({
   roots = [],
   resolve = resolveWithSystem,
 }: EngineOptions): Engine {
-  const registry = createRegistry(tools);
-  const configFile = openConfigFile(home, (config) => registry.problemsIn(config));
+  const catalog = openCatalog(home, tools, roots);
+  const configFile = openConfigFile(home, (config) => catalog.problemsIn(config));
   const limiter = openLimiter(home);
   const network = openNetwork(home);
   const results = lazy(async () => (await import('../store/results.ts')).openResults(home));
@@ -66,7 +71,7 @@ export function createEngine({
 
   const parts: Parts = {
     home,
-    registry,
+    catalog,
     log,
     audit: openAuditWriter(home),
     services: { limiter, resolve, results, readSecret, env },
@@ -83,15 +88,16 @@ export function createEngine({
 
   /** Under broken settings tools are still listed, so that a call can say what is wrong. */
   const configOf = (settings: Outcome<Settings>) =>
-    settings.ok ? settings.value.config : defaultConfig();
+    settings.ok ? settings.value.config : defaults();
 
-  async function enabledTools(): Promise<ToolListing[]> {
-    const config = configOf(await configFile.read());
-    return registry.listings(config).filter(({ name }) => isEnabled(config, name));
-  }
+  const enabledIn = (registry: Registry, config: Config) =>
+    registry.listings(config).filter(({ name }) => isEnabled(config, name));
 
   return {
-    has: (tool) => registry.has(tool),
+    async has(tool) {
+      const registry = await catalog.current(configOf(await configFile.read()));
+      return registry.get(tool) !== undefined;
+    },
     call: (call) =>
       new Promise((answer) => {
         const ended = runCall(parts, { answerEarly: answer, ...call }).then((outcome) => {
@@ -101,37 +107,44 @@ export function createEngine({
         running.add(ended);
       }),
     async list() {
-      const { rateLimits } = configOf(await configFile.read());
+      const config = configOf(await configFile.read());
       try {
-        await limiter.enforce('rateLimits', LIST_LIMIT, rateLimits[LIST_LIMIT]);
+        await limiter.enforce('rateLimits', LIST_LIMIT, config.rateLimits[LIST_LIMIT]);
       } catch (error) {
         // Listing has no effects, so an unwritable home is left for the first call to report.
         if (error instanceof Failure) throw error;
       }
-      return enabledTools();
+      return enabledIn(await catalog.current(config), config);
     },
     async status() {
       const settings = await configFile.read();
       const config = configOf(settings);
+      const registry = await catalog.current(config);
       return {
         version: PRODUCT.version,
         pid: process.pid,
-        tools: registry.listings(config).map((tool) => ({
-          ...tool,
-          enabled: isEnabled(config, tool.name),
-          rateLimit: config.rateLimits[tool.name] ?? 'off',
-        })),
+        tools: registry.listings(config).map((listing) => {
+          const { name, basedOn, source } = registry.get(listing.name) as Tool;
+          const rateLimit = config.rateLimits[limitKey(config, { name, basedOn })] ?? 'off';
+          return { ...listing, enabled: isEnabled(config, name), rateLimit, source };
+        }),
+        ownTools: await catalog.inspect(config),
         problems: settings.ok ? [] : settings.problems.map(formatProblem),
       };
     },
     watchTools(onChange) {
-      const listing = async () => JSON.stringify(await enabledTools());
-      let last = listing();
-      return configFile.watch(() => {
-        const before = last;
-        last = listing();
-        void Promise.all([before, last]).then(([old, now]) => old !== now && onChange());
-      });
+      let last: { config: Config; registry: Registry; listing: string } | undefined;
+      async function look(): Promise<void> {
+        const config = configOf(await configFile.read());
+        const registry = await catalog.current(config);
+        if (last?.config === config && last.registry === registry) return;
+        const listing = JSON.stringify(enabledIn(registry, config));
+        if (last && last.listing !== listing) onChange();
+        last = { config, registry, listing };
+      }
+      void look();
+      const timer = setInterval(() => void look(), WATCH_MS).unref();
+      return () => clearInterval(timer);
     },
     async close() {
       await Promise.allSettled([...resources.values()].map(async (resource) => resource.close()));

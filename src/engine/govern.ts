@@ -12,12 +12,13 @@ import { roundMs, type ToolResult } from '../tools/tool.ts';
 import { contextFor } from './context.ts';
 import { type Clock, underDeadline } from './deadline.ts';
 import { type Admitted, type Parts, usable } from './parts.ts';
+import { limitKey } from './registry.ts';
 
 const loadApproval = lazy(() => import('./approval.ts'));
 
 /** Authorise, limit, and run under a deadline. */
 export function govern(parts: Parts, admitted: Admitted, settings: Settings): Promise<ToolResult> {
-  const { call, plan, facts } = admitted;
+  const { call, tool, plan, facts } = admitted;
 
   return underDeadline(plan.timeout ?? settings.config.timeout, call.signal, async (clock) => {
     const scope = scopeFor(parts, admitted, settings, clock);
@@ -28,8 +29,10 @@ export function govern(parts: Parts, admitted: Admitted, settings: Settings): Pr
       await confirm(scope, admitted);
 
     const { config } = scope.settings;
-    await scope.limiter.enforce('rateLimits', call.tool, config.rateLimits[call.tool]);
+    const key = limitKey(config, tool);
+    await scope.limiter.enforce('rateLimits', key, config.rateLimits[key]);
     clock.signal.throwIfAborted();
+    call.onStart?.(plan);
     return plan.run(contextFor(parts, admitted, scope));
   });
 }

@@ -7,18 +7,13 @@ import type { CallFacts, CallStart } from '../store/audit/record.ts';
 import type { AuditWriter } from '../store/audit/writer.ts';
 import type { Settings } from '../store/config-file.ts';
 import type { Home } from '../store/home.ts';
-import type { Plan, ToolContext, ToolResult } from '../tools/tool.ts';
+import type { Plan, Step, Tool, ToolContext, ToolResult } from '../tools/tool.ts';
 import type { Log } from './log.ts';
-import type { Registry } from './registry.ts';
+import type { Catalog } from './catalog.ts';
 
-export interface Call {
-  tool: string;
-  arguments: unknown;
+export interface Call extends Step {
   /** A label for the audit. It grants nothing. */
   client: string;
-  signal: AbortSignal;
-  /** Tells the client what a long call is doing. */
-  progress?: (message: string) => void;
   /** Takes the answer of a call that goes on in the background. */
   answerEarly?: (result: ToolResult) => void;
   /** The `request_id`s of the calls that this one is a step of, outermost first. */
@@ -28,6 +23,7 @@ export interface Call {
 /** A call that is on record, and whose arguments make sense. */
 export interface Admitted {
   call: Call;
+  tool: Tool;
   input: unknown;
   plan: Plan;
   record: CallStart;
@@ -37,7 +33,7 @@ export interface Admitted {
 /** What the call path is made of. */
 export interface Parts {
   home: Home;
-  registry: Registry;
+  catalog: Catalog;
   audit: AuditWriter;
   log: Log;
   services: Services;

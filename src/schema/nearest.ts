@@ -14,6 +14,11 @@ export function suggestName(name: string, known: readonly string[]): string {
     : `Known names: ${known.slice(0, 40).join(', ')}.`;
 }
 
+/** The known name that this one is, but for a slip or two. */
+export function slipOf(name: string, known: readonly string[]): string | undefined {
+  return known.find((candidate) => distance(fold(name.slice(0, 100)), fold(candidate)) <= 2);
+}
+
 /** A name cut short or run on, like `hostname` for `host`, is as near as one slip. */
 function editsBetween(typed: string, candidate: string): number {
   const overlaps = typed.length > 2 && (typed.includes(candidate) || candidate.includes(typed));

@@ -51,17 +51,18 @@ export function createMcpServer(engine: Engine, onClient: (name: string) => void
     if (method === 'tools/call') {
       const tool = typeof params.name === 'string' ? params.name : '';
       const outcome = await call(tool, params.arguments, context);
-      if (engine.has(tool) || !(outcome instanceof Failure)) return toCallResult(outcome);
-      throw toProtocolError(outcome);
+      const isRefused = outcome instanceof Failure && outcome.code === 'INVALID_ARGUMENTS';
+      if (isRefused && !(await engine.has(tool))) throw toProtocolError(outcome);
+      return toCallResult(outcome);
     }
+    if (method === STATUS_METHOD) return engine.status();
     // Plain JSON-RPC scripts name the tool as the method.
-    if (engine.has(method)) {
+    if (await engine.has(method)) {
       const { _meta, ...input } = params;
       const outcome = await call(method, input, context);
       if (outcome instanceof Failure) throw toProtocolError(outcome);
       return outcome.output;
     }
-    if (method === STATUS_METHOD) return engine.status();
     throw new ProtocolError(ProtocolErrorCode.MethodNotFound, 'Method not found');
   };
 

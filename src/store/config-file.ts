@@ -1,4 +1,4 @@
-import { readFileSync, statSync, unwatchFile, watchFile } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { defaultConfig, type Outcome, parseConfig } from '../config/parse.ts';
 import { CONFIG_VERSION, type Config } from '../config/schema.ts';
 import { messageOf } from '../contract/failure.ts';
@@ -7,6 +7,7 @@ import { compileSecrets, type Secrets } from '../policy/secrets.ts';
 import type { Problem } from '../schema/json-schema.ts';
 import { batched } from './batch.ts';
 import { type Home, makeDirectory, OWNER_ONLY_FILE } from './home.ts';
+import { ABSENT, stampOf } from './stamp.ts';
 
 export interface Settings {
   config: Config;
@@ -17,29 +18,23 @@ export interface Settings {
 export interface ConfigFile {
   /** The settings as the file stands now. The same object comes back until the file changes. */
   read(): Promise<Outcome<Settings>>;
-  /** Calls back soon after a change. Returns a function that stops watching. */
-  watch(onChange: () => void): () => void;
 }
-
-/** File times are coarse: a file this young can change again and keep its stamp. */
-const SETTLE_MS = 50;
-const WATCH_INTERVAL_MS = 250;
 
 /** Finds what the schema cannot, such as the name of a tool that does not exist. */
 type FurtherCheck = (config: Config) => Problem[];
 
 export function openConfigFile(home: Home, check: FurtherCheck = () => []): ConfigFile {
-  let last: { stamp?: string; bytes?: Buffer; settings: Promise<Outcome<Settings>> } | undefined;
+  let last: { stamp: string; bytes?: Buffer; settings: Promise<Outcome<Settings>> } | undefined;
 
   function current(): Promise<Outcome<Settings>> {
-    const stats = statSync(home.config, { throwIfNoEntry: false });
-    const stamp = stats ? `${stats.ino}:${stats.size}:${stats.ctimeMs}` : 'absent';
+    const stamp = stampOf(home.config);
     if (last?.stamp === stamp) return last.settings;
 
-    const settled = !stats || Math.abs(Date.now() - stats.ctimeMs) > SETTLE_MS;
-    const bytes = stats && readFileSync(home.config);
+    const bytes = stamp === ABSENT ? undefined : readFileSync(home.config);
     const settings = bytes && last?.bytes?.equals(bytes) ? last.settings : load(bytes, check);
-    last = { stamp: settled ? stamp : undefined, bytes, settings };
+    last = { stamp, bytes, settings };
+    // What `check` refuses can be put right outside this file.
+    void settings.then(({ ok }) => ok || (last = undefined));
     return settings;
   }
 
@@ -52,10 +47,6 @@ export function openConfigFile(home: Home, check: FurtherCheck = () => []): Conf
         return { ok: false, problems: [problem] };
       }
     }),
-    watch(onChange) {
-      watchFile(home.config, { interval: WATCH_INTERVAL_MS, persistent: false }, onChange);
-      return () => unwatchFile(home.config, onChange);
-    },
   };
 }
 

@@ -25,6 +25,7 @@ export function homeAt(directory: string) {
     live: join(root, 'live', 'v1'),
     questions: join(root, 'questions', 'v1'),
     grants: join(root, 'grants', 'v1'),
+    trusted: join(root, 'trusted', 'v1'),
     secrets: join(root, 'secrets'),
     results: join(root, 'results', 'v1'),
   } as const;

@@ -6,6 +6,7 @@ import { readLocalFile } from './read-local-file/tool.ts';
 import { readResult } from './read-result/tool.ts';
 import { tcpConnect } from './tcp-connect/tool.ts';
 import type { Tool } from './tool.ts';
+import { workflow } from './workflow/tool.ts';
 
 export const BUILT_IN_TOOLS: readonly Tool[] = [
   httpRequest,
@@ -14,5 +15,4 @@ export const BUILT_IN_TOOLS: readonly Tool[] = [
   readLocalFile,
   countWords,
   jsonParse,
-  getCurrentTime,
-];
+  getCurrentTime, workflow];

@@ -3,6 +3,7 @@ import { Failure } from '../contract/failure.ts';
 import type { ToolListing } from '../contract/messages.ts';
 import type { Network } from '../net/network.ts';
 import type { Target } from '../policy/target.ts';
+import type { Check } from '../schema/check.ts';
 import type { Infer } from '../schema/infer.ts';
 import type { ObjectSchema } from '../schema/json-schema.ts';
 import type { CallFacts } from '../store/audit/record.ts';
@@ -47,6 +48,10 @@ export interface Step {
   tool: string;
   arguments: unknown;
   signal: AbortSignal;
+  /** Tells the client what a long call is doing. */
+  progress?: (message: string) => void;
+  /** Called when the step has been let through, before it does anything. */
+  onStart?: (plan: Plan) => void;
 }
 
 export type Content =
@@ -59,6 +64,8 @@ export interface ToolResult<Output = Record<string, unknown>> {
   content?: Content[];
   /** One line for the audit. */
   summary: string;
+  /** It is a result, but one that a workflow stops at, like HTTP 404. A `passing` one may be retried. */
+  setback?: 'lasting' | 'passing';
 }
 
 /** A call whose arguments make sense, and that has done nothing yet. */
@@ -84,6 +91,10 @@ interface Traits {
 }
 
 export interface Tool extends ToolListing, Traits {
+  /** For a user's own tool: its file or `settings`, its checker, and the tool whose limit it shares. */
+  source?: string;
+  check?: Check;
+  basedOn?: string;
   /** Takes arguments that passed `inputSchema`. Throws `invalid()` for what a schema cannot say. */
   plan: (input: unknown) => Plan;
 }

@@ -4,7 +4,7 @@ import type { Query } from '../shape/json/query.ts';
 import { weigh } from '../shape/page.ts';
 import { readable } from '../shape/readable.ts';
 import { replyRoom } from '../shape/show.ts';
-import { roundMs, type ToolContext } from '../tool.ts';
+import { roundMs, type ToolContext, type ToolResult } from '../tool.ts';
 import { asText, fitHead } from './head.ts';
 
 export { parseSelect } from '../shape/show.ts';
@@ -58,7 +58,12 @@ export async function present(result: HttpResult, how: Presentation, context: To
   const output = Object.assign(facts, shown);
   output.truncated ||= body.cut !== undefined;
   const content = image ? [readable(output), image] : [readable(output)];
-  return { output, content, summary: `HTTP ${status}, ${body.size} bytes` };
+  return { output, content, summary: `HTTP ${status}, ${body.size} bytes`, setback: setbackOf(status) };
+}
+
+export function setbackOf(status: number): ToolResult['setback'] {
+  if (status < 400) return undefined;
+  return status >= 500 || status === 408 || status === 429 ? 'passing' : 'lasting';
 }
 
 function whyUnselectable({ status, body }: HttpResult): string | undefined {

@@ -40,6 +40,7 @@ export async function present(
   return {
     output,
     content: image ? [readable(output), image] : [readable(output)],
+    setback: facts.exit_code === 0 ? undefined : 'lasting',
     summary: `${basename(program)} ${ending}, ${stdout.size + stderr.size} bytes`,
   };
 }

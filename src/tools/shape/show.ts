@@ -39,6 +39,7 @@ const GUIDE_SHARE = 0.2;
 /** After a miss the sketch is what helps, and a full page would be wasted. */
 const MISS_ROOM = 6000;
 const MORE = 'For more, call read_result with this handle and offset = next_offset';
+const UNSELECTED = 'select was not applied';
 const OTHER_WAYS = { json: ', or with select', markdown: ', or with section', plain: '' };
 
 export function replyRoom(config: Config): number {
@@ -103,8 +104,12 @@ export async function showSelection(
 }
 
 export function showUnselected(text: Text, why: string, view: View, context: ShapeContext) {
-  const note = notes(view.note, `select was not applied, so body is the text itself: ${why}.`);
+  const note = notes(view.note, `${UNSELECTED}, so body is the text itself: ${why}.`);
   return showText(text, { ...view, note }, context);
+}
+
+export function wasUnselected({ note }: { note?: unknown }): boolean {
+  return typeof note === 'string' && note.includes(UNSELECTED);
 }
 
 /** One page of the text between `offset` and `end`. */

@@ -64,6 +64,7 @@ export const tcpConnect = defineTool({
     return {
       target,
       timeout,
+      safe: target.kind === 'probe',
       async run(context) {
         const output = await (await loadCheck()).check(context, target, options);
         return { output, summary: `${output.status}: ${output.message}` };

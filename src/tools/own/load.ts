@@ -1,0 +1,75 @@
+import { messageOf } from '../../contract/failure.ts';
+import type { OwnToolsStatus } from '../../contract/messages.ts';
+import type { Problem } from '../../schema/json-schema.ts';
+import { slipOf } from '../../schema/nearest.ts';
+import type { Tool } from '../tool.ts';
+import { stepTool } from '../workflow/launch.ts';
+import { defineOwnTool } from './define.ts';
+import { TOOL_NAME } from './schema.ts';
+import type { Source } from './sources.ts';
+
+export interface OwnTools extends OwnToolsStatus {
+  tools: Tool[];
+}
+
+/** Makes a tool of each sound definition in an approved source, and a fault of each broken one. */
+export function loadOwnTools(sources: Source[], builtIn: readonly Tool[]): OwnTools {
+  const builtInNames = builtIn.map(({ name }) => name);
+  const faults = sources.flatMap((source) => source.faults);
+  const report = (source: Source, name: string, { place, message }: Problem) =>
+    faults.push({ ...source.locate({ place: [name, ...place], message }), tool: name });
+
+  // A file that waits for approval comes last, so that it can take no name from another.
+  const owners = new Map<string, Source>();
+  for (const source of sources.toSorted((a, b) => Number(b.approved) - Number(a.approved))) {
+    for (const name of Object.keys(source.definitions)) {
+      const message = faultInName(name, builtInNames, owners.get(name));
+      if (message) report(source, name, { place: [], message });
+      else owners.set(name, source);
+    }
+  }
+
+  /** A tool, or why a workflow cannot use it. */
+  const made = new Map<string, Tool | string>();
+
+  function toolNamed(name: string, user: Source): Tool | string {
+    const source = owners.get(name);
+    if (!source || (user.approved && !source.approved)) return stepTool(name, builtIn);
+    const known = made.get(name);
+    if (known) return known;
+
+    made.set(name, `leads back to ${name}, and so would never end.`);
+    const outcome = define(name, source);
+    if (Array.isArray(outcome)) for (const problem of outcome) report(source, name, problem);
+    made.set(name, Array.isArray(outcome) ? `is ${name}, which has a fault.` : outcome);
+    return toolNamed(name, user);
+  }
+
+  function define(name: string, source: Source): Tool | Problem[] {
+    try {
+      const tool = defineOwnTool(name, source.definitions[name], (step) => toolNamed(step, source));
+      return Array.isArray(tool) ? tool : { ...tool, source: source.file ?? 'settings' };
+    } catch (error) {
+      return [{ place: [], message: `cannot be read: ${messageOf(error)}.` }];
+    }
+  }
+
+  const tools = [...owners].flatMap(([name, source]) => {
+    const tool = toolNamed(name, source);
+    return typeof tool === 'string' || !source.approved ? [] : tool;
+  });
+  const files = sources.flatMap(({ file, approved, definitions }) =>
+    file ? { path: file, approved, tools: Object.keys(definitions) } : [],
+  );
+  return { tools, faults, files };
+}
+
+function faultInName(name: string, builtIn: string[], owner?: Source): string | undefined {
+  if (!TOOL_NAME.test(name)) {
+    return 'is not a name: use up to 46 letters, digits, _ and -, starting with a letter.';
+  }
+  if (owner) return `is already defined in ${owner.file ?? 'the settings'}.`;
+  // In the settings, such a name is taken for a mistyping of the other.
+  const like = slipOf(name, builtIn);
+  return like && `is too like the name of the built-in tool ${like}.`;
+}

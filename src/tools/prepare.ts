@@ -1,0 +1,39 @@
+import { type Failure, toFailure } from '../contract/failure.ts';
+import { type Check, checker } from '../schema/check.ts';
+import { formatProblem } from '../schema/json-schema.ts';
+import { invalid, type Plan, type Tool } from './tool.ts';
+
+export interface Prepared {
+  /** The arguments as understood. */
+  input: unknown;
+  plan: Plan | Failure;
+}
+
+const MAX_DEPTH = 200;
+
+const checks = new WeakMap<Tool, Check>();
+
+export function checkOf(tool: Tool): Check {
+  const check = tool.check ?? checks.get(tool) ?? checker(tool.name, tool.inputSchema);
+  checks.set(tool, check);
+  return check;
+}
+
+/** Coerces and validates. Gives a plan, or the reason for none. */
+export function prepare(tool: Tool, given: unknown): Prepared {
+  if (isDeeperThan(MAX_DEPTH, given)) {
+    return { input: given, plan: invalid(`The arguments are nested more than ${MAX_DEPTH} deep.`) };
+  }
+  const { value: input, problems } = checkOf(tool)(given);
+  if (problems.length > 0) return { input, plan: invalid(problems.map(formatProblem).join(' ')) };
+  try {
+    return { input, plan: tool.plan(input) };
+  } catch (error) {
+    return { input, plan: toFailure(error) };
+  }
+}
+
+function isDeeperThan(depth: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth === 0 || Object.values(value).some((member) => isDeeperThan(depth - 1, member));
+}

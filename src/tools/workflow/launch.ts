@@ -1,0 +1,36 @@
+import { formatProblem, type Problem } from '../../schema/json-schema.ts';
+import { suggestName } from '../../schema/nearest.ts';
+import { invalid, type Tool, type ToolContext } from '../tool.ts';
+import { compileWorkflow } from './compile.ts';
+import { inBackground } from './jobs.ts';
+import { startWorkflow, type WorkflowResult } from './run.ts';
+import type { WrittenWorkflow } from './schema.ts';
+
+export { poll } from './jobs.ts';
+
+/** Checks a workflow that a caller sent, and runs it. */
+export async function launch(
+  written: WrittenWorkflow & { background?: boolean },
+  context: ToolContext,
+): Promise<WorkflowResult> {
+  const tools = await context.tools();
+  const toolNamed = (name: string) =>
+    context.config.tools[name] === 'off' ? 'is switched off.' : stepTool(name, tools);
+
+  const problems: Problem[] = [];
+  const report = (problem: Problem) => problems.push(problem);
+  const workflow = compileWorkflow(written, [], { toolNamed, inputs: [] }, report);
+  if (problems.length > 0) {
+    throw invalid(`${problems.slice(0, 10).map(formatProblem).join(' ')} Nothing was run.`);
+  }
+  const start = (within: ToolContext) => startWorkflow(workflow, {}, within);
+  return written.background ? inBackground(start, context) : start(context).result;
+}
+
+/** The tool, or why it cannot be a step. */
+export function stepTool(name: string, tools: readonly Tool[]): Tool | string {
+  // The slots of the inner steps would be taken for the outer workflow's.
+  if (name === 'workflow') return 'cannot be workflow: put its steps here.';
+  const names = tools.map((tool) => tool.name);
+  return tools[names.indexOf(name)] ?? `is not a tool. ${suggestName(name, names)}`;
+}
