@@ -30,7 +30,8 @@ function repeatedKeys(text: string): Fault[] {
     onObjectProperty(key, offset, _length, line, _column, path) {
       const place = [...path(), key];
       const id = JSON.stringify(place);
-      if (seen.has(id)) faults.push({ place, message: `is set again on line ${line + 1}.`, offset });
+      if (seen.has(id))
+        faults.push({ place, message: `is set again on line ${line + 1}.`, offset });
       seen.add(id);
     },
   });

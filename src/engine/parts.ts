@@ -8,8 +8,8 @@ import type { AuditWriter } from '../store/audit/writer.ts';
 import type { Settings } from '../store/config-file.ts';
 import type { Home } from '../store/home.ts';
 import type { Plan, Step, Tool, ToolContext, ToolResult } from '../tools/tool.ts';
-import type { Log } from './log.ts';
 import type { Catalog } from './catalog.ts';
+import type { Log } from './log.ts';
 
 export interface Call extends Step {
   /** A label for the audit. It grants nothing. */

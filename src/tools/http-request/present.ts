@@ -58,7 +58,12 @@ export async function present(result: HttpResult, how: Presentation, context: To
   const output = Object.assign(facts, shown);
   output.truncated ||= body.cut !== undefined;
   const content = image ? [readable(output), image] : [readable(output)];
-  return { output, content, summary: `HTTP ${status}, ${body.size} bytes`, setback: setbackOf(status) };
+  return {
+    output,
+    content,
+    summary: `HTTP ${status}, ${body.size} bytes`,
+    setback: setbackOf(status),
+  };
 }
 
 export function setbackOf(status: number): ToolResult['setback'] {

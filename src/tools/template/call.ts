@@ -17,7 +17,12 @@ export interface CallTemplate extends Template<Arguments> {
   safe: boolean;
 }
 
-export function compileCall(tool: Tool, written: Arguments, at: Place, report: Report): CallTemplate {
+export function compileCall(
+  tool: Tool,
+  written: Arguments,
+  at: Place,
+  report: Report,
+): CallTemplate {
   const template = objectOf(written, (value, name) => {
     const place = [...at, name];
     const kind = tool.places?.[name];
@@ -71,7 +76,13 @@ function bodySyntax(body: unknown, type: string | undefined): Syntax {
 }
 
 /** Finds now what the tool would refuse in every call: a misspelt name, a missing one, a bad value. */
-function checkFixedParts(tool: Tool, written: Arguments, { slots }: Template, at: Place, report: Report) {
+function checkFixedParts(
+  tool: Tool,
+  written: Arguments,
+  { slots }: Template,
+  at: Place,
+  report: Report,
+) {
   const open = new Set(slots.map(({ place }) => JSON.stringify(place)));
   for (const { place, message } of checkOf(tool)(structuredClone(written)).problems) {
     const whole = [...at, ...place];
@@ -86,6 +97,9 @@ function isSafe(tool: Tool, written: Arguments): boolean {
   const rehearsal = objectOf(written, (value, name) =>
     compileTemplate(tool.places?.[name] === 'url' ? ANY_URL : value, [], () => {}),
   );
-  const { plan } = prepare(tool, rehearsal.fill(() => '1'));
+  const { plan } = prepare(
+    tool,
+    rehearsal.fill(() => '1'),
+  );
   return !(plan instanceof Failure) && plan.safe === true;
 }

@@ -82,7 +82,8 @@ function baseUrl(value: unknown): string {
 
 function hostPart(before: string, after: string): Encode {
   const endsHost = !/^[\w.-]/.test(after);
-  if (endsHost && /\w$/.test(before)) throw new Error('would run on from the host: put a / before it');
+  if (endsHost && /\w$/.test(before))
+    throw new Error('would run on from the host: put a / before it');
   const [form, what] =
     endsHost && before.endsWith('//')
       ? [/^([\w.-]+|\[[\da-f:.]+\])(:\d+)?$/i, 'a host name']

@@ -46,7 +46,9 @@ export function objectOf(
   written: Record<string, unknown>,
   compile: (member: unknown, key: string) => Template,
 ): Template<Record<string, unknown>> {
-  const members = Object.entries(written).map(([key, value]) => [key, compile(value, key)] as const);
+  const members = Object.entries(written).map(
+    ([key, value]) => [key, compile(value, key)] as const,
+  );
   return {
     slots: members.flatMap(([, { slots }]) => slots),
     fill: (valueOf) =>
@@ -86,9 +88,7 @@ function compileText(text: string, place: Place, report: Report, syntax: Syntax)
         try {
           return encode(value);
         } catch (error) {
-          throw error instanceof Failure
-            ? error
-            : invalid(formatProblem(problem(error)));
+          throw error instanceof Failure ? error : invalid(formatProblem(problem(error)));
         }
       };
     } catch (error) {

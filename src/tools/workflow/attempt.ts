@@ -18,7 +18,11 @@ const MAX_WAIT_SECONDS = 60;
 const EXCERPT = 300;
 
 /** Makes one call of a step. It is made again only if it was never started, or changes nothing. */
-export async function attempt(step: Step, retries: number, context: ToolContext): Promise<Attempted> {
+export async function attempt(
+  step: Step,
+  retries: number,
+  context: ToolContext,
+): Promise<Attempted> {
   for (let retried = 0; ; ) {
     let started = undefined as Plan | undefined;
     const outcome = await context.call({ ...step, onStart: (plan) => (started = plan) });

@@ -53,7 +53,8 @@ export async function poll(
   context: ToolContext,
 ): Promise<WorkflowResult> {
   const job = context.shared(openJobs).jobs.get(request.job);
-  if (!job) throw invalid('job is not known. A job lasts as long as the connection that started it.');
+  if (!job)
+    throw invalid('job is not known. A job lasts as long as the connection that started it.');
   if (request.cancel) cancel(job);
 
   const waitMs = Math.min(request.timeout ?? Infinity, POLL_SECONDS) * 1000;
@@ -67,7 +68,12 @@ export async function poll(
 }
 
 function running(id: string, job: Job): WorkflowResult {
-  return report('running', id, job, 'Call workflow with this job for its result, or with cancel too.');
+  return report(
+    'running',
+    id,
+    job,
+    'Call workflow with this job for its result, or with cancel too.',
+  );
 }
 
 function report(status: string, id: string, { entries }: Job, body: string): WorkflowResult {

@@ -47,7 +47,8 @@ export function withEffects(cause: Failure, entries: Entry[]): Failure {
     may_have_taken_effect: calls('inDoubt'),
     not_run: entries.filter(({ state }) => state === 'not run').map(({ id }) => id),
   };
-  const sentence = (label: string, list: string[]) => list.length > 0 && `${label}: ${list.join(', ')}.`;
+  const sentence = (label: string, list: string[]) =>
+    list.length > 0 && `${label}: ${list.join(', ')}.`;
   const effects = [
     sentence('Took effect', lists.took_effect),
     sentence('May have taken effect', lists.may_have_taken_effect),

@@ -130,7 +130,9 @@ async function takeTurns(run: Run, step: Step, entry: Entry, turns: Turn[]): Pro
     if (workflow.used.has(step.id)) {
       run.keptBytes += (outputs[position] = toOutput(attempted)).json.length;
       if (run.keptBytes > MAX_KEPT_MB * 2 ** 20) {
-        throw new Error(`The results to pass on are over ${MAX_KEPT_MB} MB. Narrow them by select.`);
+        throw new Error(
+          `The results to pass on are over ${MAX_KEPT_MB} MB. Narrow them by select.`,
+        );
       }
     }
     if (performance.now() - run.reportedAt < PROGRESS_MS) return;
