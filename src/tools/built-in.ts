@@ -15,4 +15,6 @@ export const BUILT_IN_TOOLS: readonly Tool[] = [
   readLocalFile,
   countWords,
   jsonParse,
-  getCurrentTime, workflow];
+  getCurrentTime,
+  workflow,
+];
