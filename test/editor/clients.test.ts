@@ -2,6 +2,7 @@ import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { auditOf } from '../support/home.ts';
+import { callThroughEditor, connectAgent, copyEntry } from './harness/agents.ts';
 import { aiClients } from './harness/ai-clients.ts';
 import { type Editor, startEditor } from './harness/editor.ts';
 import { type Service, startService } from './harness/service.ts';
@@ -135,13 +136,23 @@ test('Codex makes a call, and shows as connected until it exits', async () => {
   expect(result.structuredContent).toMatchObject({ status: 200 });
   expect(service.requests).toContain('/codex');
   await window.row('Clients', 'Codex, connected').waitFor();
+  await window.execute('notifications.clearAll');
   await window.row('Audit Log', 'http_request, codex').waitFor();
   await window.screenshot('clients-connected');
   await codex.close();
   await window.row('Clients', 'Codex, configured').waitFor();
 });
 
-test('Gemini CLI connects, and disconnecting gives its file back as it was', async () => {
+test("the editor's own agent shows as connected, and another client under its own name", async () => {
+  await callThroughEditor(window, 'http_request', { url: service.url });
+  await window.row('Clients', 'This editor, connected').waitFor();
+  const agent = await connectAgent(editor, await copyEntry(window), 'my-agent');
+  await window.row('Clients', 'my-agent, connected').waitFor();
+  await agent.close();
+  await window.row('Clients', 'my-agent').waitFor({ state: 'detached' });
+});
+
+test('Gemini CLI connects, and disconnecting leaves the rest of its file', async () => {
   await choose('Gemini CLI');
   await apply('Gemini CLI is configured');
   expect(await clients.gemini('mcp', 'list')).toMatch(/toolgate.* Connected/);
@@ -163,10 +174,9 @@ test('with the editor closed and the extension gone, Claude Code and the Inspect
   await editor.uninstall();
   expect(await clients.claude('mcp', 'list')).toMatch(/toolgate.* Connected/);
 
-  const output = await clients.inspector(
-    ...['--config', pathOf(CLAUDE), '--server', 'toolgate', '--method', 'tools/call'],
-    ...['--tool-name', 'http_request', '--tool-arg', `url=${service.url}/inspector`],
-  );
+  const entry = ['--config', pathOf(CLAUDE), '--server', 'toolgate'];
+  const call = ['--tool-name', 'http_request', '--tool-arg', `url=${service.url}/inspector`];
+  const output = await clients.inspector(...entry, '--method', 'tools/call', ...call);
   expect(output).toContain('Ada');
   expect(service.requests).toContain('/inspector');
   expect((await auditOf(editor.home)).at(-1)?.client).toMatch(/inspector/);

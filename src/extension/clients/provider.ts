@@ -34,7 +34,8 @@ interface McpApi {
 const { cursor, lm, McpStdioServerDefinition } = vscode as McpApi;
 
 /** Whether this editor's own agent gets the server with no set-up. */
-export const SERVES_EDITOR = Boolean(cursor?.mcp ?? lm?.registerMcpServerDefinitionProvider);
+export const SERVES_EDITOR =
+  cursor?.mcp !== undefined || lm?.registerMcpServerDefinitionProvider !== undefined;
 
 /** Offers the server to the editor's own MCP client, which starts a copy when it needs one. */
 export function offerToEditor(

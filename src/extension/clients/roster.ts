@@ -5,6 +5,7 @@ import { messageOf } from '../../contract/failure.ts';
 import type { Home } from '../../store/home.ts';
 import { listLive } from '../../store/live.ts';
 import { directoryStamp, feed } from '../activity/feed.ts';
+import { tickStep } from '../help/tick-step.ts';
 import type { Log } from '../log.ts';
 import type { EditorSettings } from '../settings/editor-settings.ts';
 import { unreadable } from '../views/row.ts';
@@ -56,7 +57,11 @@ export function clientRoster({ context, home, bundled, settings, log }: RosterPa
     const live = listLive(home, 'server');
     // A client that is connected was configured somehow, if not by us.
     const now = all.some(({ state }) => state === 'current') || live.some(isAgent);
-    if (now !== configured) setContext('clientConfigured', (configured = now));
+    if (now !== configured) {
+      configured = now;
+      setContext('clientConfigured', now);
+      if (now) tickStep(context.extension.id, 'connect');
+    }
     return { all, live };
   }
 

@@ -99,6 +99,11 @@ describe('JSON', () => {
     );
   });
 
+  test('mixed line breaks stay as they were', () => {
+    const before = '{\n"mcpServers": {\n"a": 1\r\n}\n}';
+    expect(json(json(before).withEntry(LAUNCH)).withoutEntry()).toBe(before);
+  });
+
   test('an entry between others goes, and their comments stay', () => {
     const around = (entry) => `{"mcpServers": {\n  "a": 1, // a\n${entry}  // b\n  "b": 2\n}}`;
     expect(json(around('  "toolgate": {\n  },\n')).withoutEntry()).toBe(around(''));

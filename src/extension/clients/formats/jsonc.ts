@@ -52,8 +52,10 @@ function indentAt(text: string, offset: number): string {
   return /^[ \t]*/.exec(text.slice(lineStart(text, offset), offset))?.[0] ?? '';
 }
 
-function layoutOf(text: string, root: Node) {
-  const lineBreak = lineBreakOf(text);
+/** A file may mix line breaks, so the one to use is that of the place being edited. */
+function layoutOf(text: string, root: Node, edited: Node) {
+  const lastLine = text.slice(0, endOf(edited) - 1).trimEnd().length;
+  const lineBreak = lineBreakOf(text.slice(lastLine) + text);
   const step = indentAt(text, root.children?.[0]?.offset ?? 0) || '  ';
   const print = (value: unknown, indent: string) =>
     JSON.stringify(value, null, step).replaceAll('\n', lineBreak + indent);
@@ -66,8 +68,8 @@ function set(text: string, path: Path, value: unknown): string {
     const lineBreak = lineBreakOf(text);
     return set(`${text}${/[^\r\n]$/.test(text) ? lineBreak : ''}{}${lineBreak}`, path, value);
   }
-  const { lineBreak, step, print } = layoutOf(text, root);
   const { node, rest } = descend(root, path);
+  const { lineBreak, step, print } = layoutOf(text, root, node);
   const outer = indentAt(text, node.offset);
   const [key, ...inner] = rest;
   if (key === undefined) return splice(text, node.offset, endOf(node), print(value, outer));
@@ -78,6 +80,7 @@ function set(text: string, path: Path, value: unknown): string {
   // After any comment, which so stays with the line that it is about.
   const at = text.slice(0, close).trimEnd().length;
   const closesOnItsLine = lineStart(text, close) <= at;
+  const end = closesOnItsLine ? at : lineEnd(text, at);
 
   let member: string;
   if (last && closesOnItsLine) {
@@ -87,7 +90,6 @@ function set(text: string, path: Path, value: unknown): string {
     const indent = startsLine ? indentAt(text, last.offset) : outer + step;
     member = `${lineBreak}${indent}${JSON.stringify(key)}: ${print(nested, indent)}`;
   }
-  const end = closesOnItsLine ? at : lineEnd(text, at);
   if (!last) return splice(text, end, end, closesOnItsLine ? member + lineBreak + outer : member);
   if (commaAfter(text, last) !== undefined) return splice(text, end, end, `${member},`);
   return splice(splice(text, end, end, member), endOf(last), endOf(last), ',');
