@@ -26,13 +26,14 @@ export function enter(entry: Entry, item: number, { acted, failure }: Attempted)
   if (acted) (failure ? entry.inDoubt : entry.tookEffect).push(item);
 }
 
-export function describeEntry({ state, items, ended, failed }: Entry): string {
-  if (items === undefined) return state;
-  return `${state}: ${ended} of ${items} items called${failed ? `, ${failed} failed` : ''}`;
+export function describeItems({ items, ended, failed }: Entry): string {
+  return `${ended} of ${items} items called${failed ? `, ${failed} failed` : ''}`;
 }
 
 export function describeSteps(entries: Entry[]): Record<string, string> {
-  return Object.fromEntries(entries.map((entry) => [entry.id, describeEntry(entry)]));
+  const describe = (entry: Entry) =>
+    entry.items === undefined ? entry.state : `${entry.state}: ${describeItems(entry)}`;
+  return Object.fromEntries(entries.map((entry) => [entry.id, describe(entry)]));
 }
 
 /** The cause, with what a caller must know before it tries again. */

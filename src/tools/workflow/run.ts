@@ -22,7 +22,15 @@ export function startWorkflow(
   setMaxListeners(0, context.signal);
   const variables = new Map<string, Variable>();
   for (const [name, value] of Object.entries(inputs)) variables.set(name, variableOf(value));
-  const run: Run = { workflow, context, variables, inputs, calls: 0, keptBytes: 0, reportedAt: 0 };
+  const run: Run = {
+    workflow,
+    context,
+    variables,
+    inputs,
+    calls: 0,
+    keptBytes: 0,
+    reportedAt: -Infinity,
+  };
 
   const ends = new Map<string, Promise<void>>();
   const entries = workflow.steps.map((step) => {

@@ -6,7 +6,7 @@ import { type Variable, variableOf } from '../template/variable.ts';
 import type { ToolContext } from '../tool.ts';
 import { attempt } from './attempt.ts';
 import { LOOP_NAMES, namesIn, type Step, type Workflow } from './compile.ts';
-import { describeEntry, type Entry, enter } from './ledger.ts';
+import { describeItems, type Entry, enter } from './ledger.ts';
 import { type Output, stepVariable, toOutput } from './outputs.ts';
 
 /** What the steps of one run share. */
@@ -137,7 +137,7 @@ async function takeTurns(run: Run, step: Step, entry: Entry, turns: Turn[]): Pro
     }
     if (performance.now() - run.reportedAt < PROGRESS_MS) return;
     run.reportedAt = performance.now();
-    progress(step.forEach ? `${step.id}: ${describeEntry(entry)}` : `${step.id}: done`);
+    progress(`${step.id}: ${step.forEach ? describeItems(entry) : 'done'}`);
   }
 
   const queue = turns.entries();
