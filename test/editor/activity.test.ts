@@ -92,7 +92,8 @@ test('with no calls, each view says what will appear in it', async () => {
   await window.webview().getByText('No calls in the last hour').waitFor();
   await window.screenshot('activity-empty');
   await window.execute('workbench.action.closeAllEditors');
-  await window.view('Tools').locator('.pane-header').click();
+  for (const name of ['Tools', 'Clients'] as const)
+    await window.view(name).locator('.pane-header h3').click();
 });
 
 test('the cache shows hits and savings, and evicts one entry for every client', async () => {

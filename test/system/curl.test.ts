@@ -33,6 +33,7 @@ const typed = (type) => ({ method: 'POST', headers: { 'Content-Type': type } });
 test.each([
   ['/a[1-3]/{b,c}?x=%2F#top', { query: { q: ["it's a", 2], none: null } }],
   ['/', { method: 'HEAD' }],
+  ['/', { body: {} }],
   ['/', { method: 'DELETE', headers: { Prefer: '' } }],
   ['/', { method: 'POST', headers: { 'Content-Length': '99', Prefer: `"$HOME" 'é' \\` } }],
   ['/', { method: 'GET', body: { list: [1, 'two\n"'] } }],

@@ -41,7 +41,8 @@ export function toCurl(call: AuditedCall): Curl {
   const headers = headersOf(input.headers);
   if (url.username && !headers.has('authorization')) headers.set('authorization', MASK);
   url.username = url.password = '';
-  const body = bodyOf(input.body, headers.get('content-type'));
+  const isBlank = (method === 'GET' || method === 'HEAD') && asText(input.body ?? {}) === '{}';
+  const body = isBlank ? undefined : bodyOf(input.body, headers.get('content-type'));
   if (body?.type) headers.set('content-type', body.type);
   else if (body) headers.delete('content-type');
 
@@ -61,12 +62,12 @@ export function toCurl(call: AuditedCall): Curl {
   const { secret, ...sent } = input;
   const remarks = [
     describeGaps(sent),
-    secret && `It does not carry the secret ${asText(secret)}.`,
+    Boolean(secret) && `It does not carry the secret ${asText(secret)}.`,
     body?.remark,
   ];
   return {
     command: `${pipe}curl ${quoted(url.href)}${words.join('')}`,
-    remarks: remarks.filter((remark) => typeof remark === 'string' && remark !== '') as string[],
+    remarks: remarks.filter((remark) => typeof remark === 'string'),
   };
 }
 
