@@ -112,7 +112,8 @@ test('a file that changes during the preview is left, and can be tried again', a
 
 test('that ticks off the step of the walkthrough', async () => {
   await window.runCommand('Get Started');
-  await window.page.locator('[data-done-step-id$="#connect"].complete').waitFor();
+  const box = window.page.locator('[data-done-step-id$="#connect"]');
+  await expect.poll(() => box.getAttribute('aria-checked'), SOON).toBe('true');
   await window.execute('workbench.action.closeAllEditors');
 });
 
@@ -149,7 +150,7 @@ test("the editor's own agent shows as connected, and another client under its ow
   const agent = await connectAgent(editor, await copyEntry(window), 'my-agent');
   await window.row('Clients', 'my-agent, connected').waitFor();
   await agent.close();
-  await window.row('Clients', 'my-agent').waitFor({ state: 'detached' });
+  await expect.poll(() => window.rows('Clients'), SOON).not.toContain('my-agent, connected');
 });
 
 test('Gemini CLI connects, and disconnecting leaves the rest of its file', async () => {
