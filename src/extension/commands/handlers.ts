@@ -1,4 +1,4 @@
-import { commands, type LogOutputChannel } from 'vscode';
+import type { LogOutputChannel } from 'vscode';
 import type { Home } from '../../store/home.ts';
 import { activityCommands } from '../activity/commands.ts';
 import type { ApprovalDesk } from '../approvals/desk.ts';
@@ -11,7 +11,7 @@ import type { Running } from '../run/commands.ts';
 import { secretCommands } from '../secrets/commands.ts';
 import type { StoredValues } from '../secrets/stored-values.ts';
 import type { ManagedServer } from '../server/managed-server.ts';
-import { SECTION } from '../settings/catalog.ts';
+import { settingsCommands } from '../settings/commands.ts';
 import type { EditorSettings } from '../settings/editor-settings.ts';
 import type { Sidebar } from '../views/sidebar.ts';
 import type { RowHandle } from '../views/tree.ts';
@@ -32,7 +32,7 @@ export interface Parts extends HelpParts {
 }
 
 export function commandHandlers(parts: Parts): Handlers {
-  const { extensionId, home, log, server, sidebar, tabs } = parts;
+  const { home, log, server, sidebar, tabs } = parts;
 
   return {
     'toolgate.startServer': () => server.start(),
@@ -45,13 +45,7 @@ export function commandHandlers(parts: Parts): Handlers {
     ...activityCommands(parts),
     ...parts.clients.handlers,
     ...secretCommands(home, parts.settings, parts.secrets),
-
-    'toolgate.openSettings': (key: unknown) =>
-      commands.executeCommand(
-        'workbench.action.openSettings',
-        // The title bar of a view passes the focused row.
-        typeof key === 'string' ? `${SECTION}.${key}` : `@ext:${extensionId}`,
-      ),
+    ...settingsCommands(parts),
 
     'toolgate.openSchema': ({ row: { subject } }: RowHandle) =>
       subject?.kind === 'tool' && tabs.show(schemaReport(subject.tool)),

@@ -133,6 +133,7 @@ const SETTINGS = {
     icon: 'gear',
     menus: [inTitle('tools', 'navigation@9')],
   },
+  'toolgate.openNativeSettings': { title: 'Open All Settings in the Settings Editor' },
   'toolgate.setSecret': { title: 'Set Secret', icon: 'key' },
   'toolgate.deleteSecret': { title: 'Delete Secret' },
 } as const;

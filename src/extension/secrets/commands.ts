@@ -32,15 +32,26 @@ export function secretCommands(home: Home, settings: EditorSettings, values: Sto
     }
   }
 
+  async function pickAny(): Promise<string | undefined> {
+    const items = [...new Set([...Object.keys(declared()), ...storedNames(home)])].map(itemFor);
+    if (items.length > 0)
+      return (await window.showQuickPick(items, { placeHolder: 'The secret to delete' }))?.name;
+    notify('Information', 'There are no secrets.');
+    return undefined;
+  }
+
+  // Each may be given a name. Set Secret takes the empty one to mean a new secret.
   return {
-    async 'toolgate.setSecret'() {
+    async 'toolgate.setSecret'(given: unknown) {
       const entries = declared();
       const names = Object.keys(entries);
       const settable = names.filter((name) => {
         const { env, command } = entriesIn(entries[name]);
         return !env && !command;
       });
-      const name = await askName(settable, names);
+      const name =
+        settable.find((known) => known === given) ??
+        (await askName(given === '' ? [] : settable, names));
       if (!name) return;
       const isNew = !names.includes(name);
       const setting = isNew ? await askSetting() : undefined;
@@ -53,13 +64,11 @@ export function secretCommands(home: Home, settings: EditorSettings, values: Sto
       await store(name, value);
     },
 
-    async 'toolgate.deleteSecret'() {
+    async 'toolgate.deleteSecret'(given: unknown) {
+      const name = typeof given === 'string' ? given : await pickAny();
+      if (name === undefined) return;
       const [stored, names] = [storedNames(home), Object.keys(declared())];
-      const items = [...new Set([...names, ...stored])].map(itemFor);
-      if (items.length === 0) return notify('Information', 'There are no secrets.');
-      const choice = await window.showQuickPick(items, { placeHolder: 'The secret to delete' });
-      if (!choice) return;
-      const { name, label } = choice;
+      const { label } = itemFor(name);
       const detail =
         'Its stored value and its entry in the settings are removed, for every client.';
       if (

@@ -5,13 +5,15 @@ import { serial } from '../serial.ts';
 import { SECTION } from './catalog.ts';
 import { PROXY_SETTINGS, withEditorProxy } from './editor-proxy.ts';
 import { type Published, publish } from './publish.ts';
-import { userValues } from './user-values.ts';
+import { userValues, type Values } from './user-values.ts';
 
 export interface EditorSettings extends Disposable {
   /** Undefined until the first publication. */
   published: Observable<Published | undefined>;
   /** Brings config.json up to date. Wait for this before starting a server. */
   publish(): Promise<Published>;
+  /** Every user setting as the user typed it, valid or not. */
+  values(): Values;
   /** One user setting as the user typed it, valid or not. */
   typed(key: string): unknown;
   /** Edits one user setting, such as `network.allow`. `edit` gets the value as the user typed it. */
@@ -51,6 +53,7 @@ export function followEditorSettings(home: Home): EditorSettings {
   return {
     published,
     publish: publishLatest,
+    values: () => userValues(userValue),
     typed: (key) => userValue(`${SECTION}.${key}`),
     update,
     append: (key, item) =>

@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { checkConfig, defaultConfig } from '../../config/parse.ts';
+import { checkConfig, defaultConfig, type Outcome } from '../../config/parse.ts';
 import { CONFIG_VERSION, type Config } from '../../config/schema.ts';
 import { messageOf } from '../../contract/failure.ts';
 import { formatProblem } from '../../schema/json-schema.ts';
-import { toSettings, writeConfigFile } from '../../store/config-file.ts';
+import { type Settings, toSettings, writeConfigFile } from '../../store/config-file.ts';
 import type { Home } from '../../store/home.ts';
 import { SECTION } from './catalog.ts';
 import type { Values } from './user-values.ts';
@@ -28,9 +28,7 @@ export async function publish(home: Home, values: Values): Promise<Published> {
       `Servers still use the earlier settings: ${home.config} cannot be written (${messageOf(error)}).`,
     ],
   );
-  // Checking fills in defaults, which must not reach the caller's values.
-  const checked = checkConfig(structuredClone(values));
-  const settings = checked.ok ? await toSettings(checked.value) : checked;
+  const settings = await compileValues(values);
   if (settings.ok) {
     const { config } = settings.value;
     return { config, editor: config.editor, problems: faults };
@@ -43,6 +41,13 @@ export async function publish(home: Home, values: Values): Promise<Published> {
     editor: (own.ok ? own.value : defaultConfig()).editor,
     problems: [...faults, ...problems],
   };
+}
+
+/** What a server would make of these values. */
+export async function compileValues(values: Values): Promise<Outcome<Settings>> {
+  // Checking fills in defaults, which must not reach the caller's values.
+  const checked = checkConfig(structuredClone(values));
+  return checked.ok ? toSettings(checked.value) : checked;
 }
 
 /** Every window publishes the same values, so all but the first find nothing to do. */

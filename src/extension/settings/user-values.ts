@@ -19,8 +19,18 @@ export function userValues(read: (id: string) => unknown): Values {
   return values;
 }
 
-function withValue(values: Values, [key = '', ...rest]: string[], value: unknown): Values {
-  const member = values[key];
+export function valueAt(values: unknown, path: readonly string[]): unknown {
+  return path.reduce(
+    (value, key) => (isRecord(value) && Object.hasOwn(value, key) ? value[key] : undefined),
+    values,
+  );
+}
+
+/** A copy with one value replaced. `undefined` removes it. */
+export function withValue(values: Values, path: readonly string[], value: unknown): Values {
+  const [key = '', ...rest] = path;
+  const member = valueAt(values, [key]);
   const updated = rest.length ? withValue(isRecord(member) ? member : {}, rest, value) : value;
-  return { ...values, [key]: updated };
+  const { [key]: _removed, ...others } = values;
+  return updated === undefined ? others : { ...values, [key]: updated };
 }

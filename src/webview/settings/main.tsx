@@ -1,0 +1,84 @@
+import { useEffect } from 'preact/hooks';
+import { Icon, Notice } from '../controls.tsx';
+import { mount, type PageProps } from '../mount.tsx';
+import './settings.css';
+import { AskContext, useRun } from './hooks.ts';
+import { reveal, Section } from './layout.tsx';
+import { Cache, Limits } from './limits.tsx';
+import { Network } from './network.tsx';
+import type { SettingsPage, SettingsState } from './protocol.ts';
+import { SaveBar } from './save-bar.tsx';
+import { Secrets } from './secrets.tsx';
+import { Tools } from './tools.tsx';
+
+const SECTIONS = Object.entries({ Network, Tools, Limits, Cache, Secrets });
+
+function App({ state, ask }: PageProps<SettingsPage>) {
+  const wanted = state?.reveal;
+  useEffect(() => {
+    if (wanted) reveal(wanted.key);
+  }, [wanted?.turn]);
+  if (!state) return null;
+  return (
+    <AskContext.Provider value={ask}>
+      <Header state={state} />
+      <div class="scroller">
+        <nav aria-label="Sections">
+          {SECTIONS.map(([title]) => (
+            <button key={title} type="button" class="link" onClick={() => reveal(title)}>
+              {title}
+            </button>
+          ))}
+        </nav>
+        <main>
+          {SECTIONS.map(([title, Content]) => (
+            <Section key={title} title={title}>
+              <Content state={state} />
+            </Section>
+          ))}
+        </main>
+      </div>
+      <SaveBar state={state} />
+    </AskContext.Provider>
+  );
+}
+
+function Header({ state: { problems, paused } }: { state: SettingsState }) {
+  const run = useRun();
+  return (
+    <header>
+      <div class="row">
+        <h1>MCP Toolgate</h1>
+        <span class="grow muted">User settings, for every AI client</span>
+        <button type="button" class="link" onClick={() => run('openNativeSettings')}>
+          <Icon name="settings" /> All Settings
+        </button>
+        <button type="button" class="link" onClick={() => run('openSettingsFile')}>
+          <Icon name="json" /> settings.json
+        </button>
+      </div>
+      {problems.length > 0 && (
+        <div class="banner invalid">
+          <Notice tone="bad">
+            <strong>The saved settings need fixing.</strong>
+            {problems.map((problem) => (
+              <div key={problem}>{problem}</div>
+            ))}
+          </Notice>
+        </div>
+      )}
+      {paused && (
+        <div class="banner">
+          <Notice tone="warning">
+            All tools are paused, for every client.{' '}
+            <button type="button" class="link" onClick={() => run('resume')}>
+              Resume
+            </button>
+          </Notice>
+        </div>
+      )}
+    </header>
+  );
+}
+
+mount<SettingsPage>(App);
