@@ -43,6 +43,7 @@ async function save() {
 beforeAll(async () => {
   service = await startService();
   editor = await startEditor('CODE_SERVER_PREFIX', {
+    'files.autoSave': 'off',
     'toolgate.network.allow': RULES,
     'toolgate.network.deny': ['*.prod.example.com'],
   });
