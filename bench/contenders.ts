@@ -10,6 +10,8 @@ export interface Contender {
   /** How it fetches a path of the origin as it is, and as Markdown. Absent if it cannot. */
   get?: (path: string) => ToolCall;
   markdown?: (path: string) => ToolCall;
+  /** How it reads a file of the workspace, or only its last lines. */
+  read?: (file: string, tail?: number) => ToolCall;
 }
 
 export const OURS = 'toolgate';
@@ -32,9 +34,13 @@ export function installPeers(): void {
   execFileSync('npm', ['install', '--ignore-scripts'], { cwd: PEER_DIRECTORY, stdio: 'inherit' });
 }
 
-export function contenders(origin: string, home: string): Contender[] {
+export function contenders(origin: string, home: string, workspace: string): Contender[] {
   const env = { HOME: home };
   const byUrl = (name: string) => (path: string) => ({ name, arguments: { url: origin + path } });
+  const byPath = (name: string) => (file: string, tail?: number) => ({
+    name,
+    arguments: { path: join(workspace, file), tail },
+  });
 
   // Policy, limits, cache and audit are all on. The limits are raised so that they never refuse.
   const unreachable = '1000000/s';
@@ -47,9 +53,10 @@ export function contenders(origin: string, home: string): Contender[] {
   return [
     {
       name: OURS,
-      launch: { args: [SERVER, '--home', home], env },
+      launch: { args: [SERVER, '--home', home, '--root', workspace], env },
       get: byUrl('http_request'),
       markdown: byUrl('http_request'),
+      read: byPath('read_local_file'),
     },
     {
       name: 'server-curl',
@@ -73,9 +80,10 @@ export function contenders(origin: string, home: string): Contender[] {
     {
       name: 'filesystem',
       launch: {
-        args: [peerFile('@modelcontextprotocol/server-filesystem/dist/index.js'), home],
+        args: [peerFile('@modelcontextprotocol/server-filesystem/dist/index.js'), workspace],
         env,
       },
+      read: byPath('read_text_file'),
     },
   ];
 }

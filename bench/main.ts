@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { contenders, installPeers, OURS } from './contenders.ts';
 import { compare } from './measure.ts';
 import { type Row, rows } from './rows.ts';
+import { makeWorkspace } from './workspace.ts';
 
 /* npm run bench [-- TEXT]: every row, or those whose title has TEXT in it. */
 
@@ -37,7 +38,8 @@ async function run(filter: string): Promise<void> {
   ]);
   const port = Number((await once(origin.stdout, 'data'))[0]);
   const home = mkdtempSync(join(tmpdir(), 'toolgate-bench-'));
-  const all = contenders(`http://127.0.0.1:${port}`, home);
+  const workspace = makeWorkspace();
+  const all = contenders(`http://127.0.0.1:${port}`, home, workspace);
   const print = (cells: string[]) => console.log(`| ${cells.join(' | ')} |`);
 
   console.log(`Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0]?.model}\n`);
@@ -55,7 +57,7 @@ async function run(filter: string): Promise<void> {
     }
   } finally {
     origin.kill();
-    rmSync(home, { recursive: true, force: true });
+    for (const folder of [home, workspace]) rmSync(folder, { recursive: true, force: true });
   }
 }
 

@@ -13,7 +13,7 @@ export interface Row {
   measureFor: (contender: Contender) => Measure | undefined;
 }
 
-/** Every body that the origin serves starts with this. */
+/** Every body that the origin serves, and every line of the workspace's files, has this. */
 const MARKER = 'needle';
 
 type Timer = (call: () => Promise<unknown>, session: Session) => Promise<number>;
@@ -24,6 +24,17 @@ function fetching(how: 'get' | 'markdown', path: string, timer: Timer): Row['mea
     const call = contender[how]?.(path);
     return call && ((session) => timer(() => session.call(call, MARKER), session));
   };
+}
+
+function reading(file: string, timer: Timer, tail?: number): Row['measureFor'] {
+  return ({ read }) =>
+    read && ((session) => timer(() => session.call(read(file, tail), MARKER), session));
+}
+
+async function firstCall(call: () => Promise<unknown>): Promise<number> {
+  const started = performance.now();
+  await call();
+  return performance.now() - started;
 }
 
 function oursOnly(
@@ -67,11 +78,7 @@ export function rows(port: number): Row[] {
     {
       title: '1 KB GET, first call, ms',
       rounds: 7,
-      measureFor: fetching('get', '/json/1000', async (call) => {
-        const started = performance.now();
-        await call();
-        return performance.now() - started;
-      }),
+      measureFor: fetching('get', '/json/1000', firstCall),
     },
     {
       title: '1 KB GET, cacheable, p50 ms',
@@ -121,6 +128,27 @@ export function rows(port: number): Row[] {
       measureFor: oursOnly((session, get) =>
         latency(30, () => session.call(selecting(get('/json/500000')), 'project-1000')),
       ),
+    },
+    {
+      title: '1 KB file, p50 ms',
+      rounds: 3,
+      measureFor: reading('small.log', (call) => latency(500, call)),
+    },
+    // Toolgate answers with the first page, and the peer with the whole file.
+    {
+      title: '50 MB file, first reply, ms',
+      rounds: 3,
+      measureFor: reading('large.log', firstCall),
+    },
+    {
+      title: '50 MB file, first reply, peak RSS MB',
+      rounds: 3,
+      measureFor: reading('large.log', (call, session) => call().then(session.peakMegabytes)),
+    },
+    {
+      title: '50 MB file, last 100 lines, p50 ms',
+      rounds: 3,
+      measureFor: reading('large.log', (call) => latency(200, call), 100),
     },
     {
       title: 'tcp_connect, p50 ms',

@@ -9,9 +9,9 @@ import { characterStart } from '../shape/page.ts';
 import type { ToolContext } from '../tool.ts';
 import { createTally } from './tally.ts';
 
-/** This much of the slowest text takes a few milliseconds, and then other calls get a turn. */
-const PIECE_BYTES = 8 * 1024;
-const TURN_MS = 4;
+/** This much of the slowest text takes about a millisecond, and then other calls get a turn. */
+const PIECE_BYTES = 4 * 1024;
+const TURN_MS = 1;
 const PROGRESS_MS = 1000;
 const REPLACEMENT = Buffer.from('\ufffd');
 

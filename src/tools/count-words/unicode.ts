@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { lazy } from '../../contract/lazy.ts';
 
 /* Intl.Segmenter takes about a microsecond a segment, so it is asked only where it has a say. */
@@ -10,7 +11,8 @@ const JOINING =
   String.raw`\p{M}\p{Cf}\p{Grapheme_Extend}\p{Emoji_Modifier}\p{Regional_Indicator}` +
   String.raw`\u1100-\u11ff\ua960-\ua97f\ud7b0-\ud7ff\u0d4e\u0e33\u0eb3\u{11000}-\u{11fff}\u{16d40}-\u{16d7f}`;
 const HAS_JOINING = new RegExp(`[${JOINING}]`, 'u');
-const CLUSTERS = new RegExp(`[^${JOINING}]?(?:[${JOINING}]+[^${JOINING}]?)+`, 'gu');
+/** Joining code points with their neighbours. Looking behind for the first is four times as fast. */
+const CLUSTERS = new RegExp(`(?=[${JOINING}])(?<=([^]?))(?:[${JOINING}]+[^${JOINING}]?)+`, 'gu');
 const ASTRAL = /[\ud800-\udbff]/g;
 
 /** The scripts that put no space between words, with their punctuation. */
@@ -28,12 +30,18 @@ const LETTER_OR_DIGIT = /[\p{L}\p{N}]/u;
 /** In Node 20 each segment costs a copy of the whole text, so the segmenter is fed little at a time. */
 const WINDOW = 256;
 
+/** A text uses the same few emoji and syllables over and over. */
+const joinsIn = new LRUCache<string, number>({
+  max: 2000,
+  memoMethod: (cluster) => codePoints(cluster) - segmentsIn(cluster, graphemes()),
+});
+
 /** Characters as people count them, except that CR LF counts as two. */
 export function countGraphemes(text: string): number {
   let count = codePoints(text);
   if (!HAS_JOINING.test(text)) return count;
-  for (const [cluster] of text.matchAll(CLUSTERS)) {
-    count += segmentsIn(cluster, graphemes()) - codePoints(cluster);
+  for (const [cluster, before = ''] of text.matchAll(CLUSTERS)) {
+    count -= joinsIn.memo(before + cluster);
   }
   return count;
 }

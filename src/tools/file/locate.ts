@@ -1,4 +1,5 @@
-import { lstat, readdir, realpath } from 'node:fs/promises';
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
+import { lstat, realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -12,15 +13,15 @@ const windows = process.platform === 'win32';
 /** The settings, with every folder in them looked up as the disk stands now. */
 export async function filePolicy({ config, home, roots }: ToolContext): Promise<FilePolicy> {
   const userHome = homedir();
-  const machine = { windows, userHome };
   const started = roots.length > 0 ? roots : await workingRoots(userHome);
-  const locateAll = (paths: readonly string[]) =>
-    Promise.all(paths.map((path) => locateFolder(resolve(expandTilde(path)))));
-  const [folders, homes] = await Promise.all([
-    locateAll([...started, ...config.files.roots]),
-    homesIn(join(userHome, '.toolgate')).then((others) => locateAll([home.root, ...others])),
-  ]);
-  return { ...machine, ...config.files, roots: folders, homes };
+  const folders = [...started, ...config.files.roots].map((path) => resolve(expandTilde(path)));
+  return {
+    ...config.files,
+    windows,
+    userHome,
+    roots: await Promise.all(folders.map(locateFolder)),
+    homes: locateHomes(home.root, join(userHome, '.toolgate')),
+  };
 }
 
 async function workingRoots(userHome: string): Promise<string[]> {
@@ -29,11 +30,17 @@ async function workingRoots(userHome: string): Promise<string[]> {
   return here.real !== '.' && mayBeRoot(here.real, { windows, userHome: real }) ? [here.real] : [];
 }
 
-/** The folder of all homes, and any home that is only linked from there. */
-async function homesIn(folder: string): Promise<string[]> {
-  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
-  const links = entries.filter((entry) => entry.isSymbolicLink());
-  return [folder, ...links.map(({ name }) => join(folder, name))];
+/**
+ * Our own, the folder of all homes, and any that is only linked from there. Homes are on a local
+ * disk, so these look-ups cannot stall other calls, as those in a root could.
+ */
+function locateHomes(own: string, all: string): Located[] {
+  const entries = existsSync(all) ? readdirSync(all, { withFileTypes: true }) : [];
+  const linked = entries.flatMap((entry) => (entry.isSymbolicLink() ? join(all, entry.name) : []));
+  return [own, all, ...linked].map((given) => ({
+    given,
+    real: existsSync(given) ? realpathSync.native(given) : given,
+  }));
 }
 
 async function locateFolder(given: string): Promise<Located> {

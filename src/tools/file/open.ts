@@ -1,5 +1,5 @@
-import { constants, type Stats } from 'node:fs';
-import { type FileHandle, open, readlink, realpath, stat } from 'node:fs/promises';
+import { constants, fstatSync, readlinkSync, type Stats } from 'node:fs';
+import { type FileHandle, open, realpath, stat } from 'node:fs/promises';
 import { codeOf, Failure, messageOf } from '../../contract/failure.ts';
 import {
   decideOnFile,
@@ -45,13 +45,12 @@ export async function withFile<T>(
   requireRegular(file.given, await stat(file.real).catch(fail));
   const handle = await open(file.real, FLAGS).catch(fail);
   try {
-    const stats = await handle.stat();
+    const stats = fstatSync(handle.fd);
     requireRegular(file.given, stats);
-    const [head, isSame] = await Promise.all([
-      readHead(handle, stats.size),
-      isAt(file.real, handle, stats),
-    ]).catch(fail);
-    if (!isSame) throw new Failure('FAILED', `${file.given} moved as it was opened. Try again.`);
+    if (!(await isAt(file.real, handle, stats).catch(fail))) {
+      throw new Failure('FAILED', `${file.given} moved as it was opened. Try again.`);
+    }
+    const head = await readHead(handle, stats.size).catch(fail);
     const start = head.toString('utf8', 0, KEY_SNIFF_BYTES);
     uphold(decideOnFile(policy, { ...file, start }), file, context);
     const size = head.length < HEAD_BYTES ? head.length : stats.size;
@@ -88,7 +87,7 @@ function requireRegular(path: string, stats: Stats): void {
 
 /** A folder on the way may have become a link since the path was decided on. */
 async function isAt(real: string, handle: FileHandle, opened: Stats): Promise<boolean> {
-  if (process.platform === 'linux') return (await readlink(`/proc/self/fd/${handle.fd}`)) === real;
+  if (process.platform === 'linux') return readlinkSync(`/proc/self/fd/${handle.fd}`) === real;
   // Elsewhere a descriptor does not tell its path, so the path is looked up again.
   const [again, named] = await Promise.all([realpath(real), stat(real)]);
   return again === real && named.dev === opened.dev && named.ino === opened.ino;
