@@ -6,6 +6,7 @@ import { copyKeyrings, keyringsBesideChunks } from './build/keyrings.ts';
 import { LATE_ENTRY_POINTS, lateBundles } from './build/late-bundles.ts';
 import { precompile } from './build/precompile.ts';
 import { withoutSdkValidator } from './build/sdk-validator.ts';
+import { bundledSqlite } from './build/sqlite.ts';
 import { bundledWorker } from './build/worker.ts';
 
 const outdir = process.argv[2] ?? 'dist';
@@ -45,6 +46,7 @@ await Promise.all([
       withoutSdkValidator,
       keyringsBesideChunks,
       bundledWorker(shared),
+      bundledSqlite(shared),
     ],
   }),
   build({

@@ -1,6 +1,7 @@
 import { checker } from '../schema/check.ts';
 import { isRecord, type Problem } from '../schema/json-schema.ts';
 import { parseJsonc, positionIn } from './jsonc.ts';
+import { misnamedDatabases, problemsInDatabases } from './databases.ts';
 import { CONFIG_SCHEMA, CONFIG_VERSION, type Config } from './schema.ts';
 import { valuesInSettings } from './secrets.ts';
 
@@ -18,10 +19,12 @@ export function checkConfig(input: unknown): Outcome<Config> {
     const message = 'is newer than this server reads. Restart the client to use the new server.';
     return { ok: false, problems: [{ place: ['version'], message }] };
   }
-  const exposed = valuesInSettings(input);
+  const exposed = [...valuesInSettings(input), ...misnamedDatabases(input)];
   if (exposed.length > 0) return { ok: false, problems: exposed };
   const { value, problems } = check(input);
-  return problems.length > 0 ? { ok: false, problems } : { ok: true, value: value as Config };
+  const config = value as Config;
+  if (problems.length === 0) problems.push(...problemsInDatabases(config));
+  return problems.length > 0 ? { ok: false, problems } : { ok: true, value: config };
 }
 
 /** Reads the text of config.json, which may have comments and trailing commas. */

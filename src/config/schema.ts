@@ -2,6 +2,7 @@ import type { Infer } from '../schema/infer.ts';
 import type { ObjectSchema, Schema } from '../schema/json-schema.ts';
 import { FILES } from './files.ts';
 import { OWN_TOOLS, TOOL_FILES } from './own-tools.ts';
+import { DATABASES } from './databases.ts';
 import { RATE_PATTERN } from './rate.ts';
 import { SECRETS } from './secrets.ts';
 
@@ -175,6 +176,7 @@ export const SETTINGS = {
   network,
   secrets: SECRETS,
   files: section(FILES),
+  databases: DATABASES,
   tools: {
     type: 'object',
     additionalProperties: { type: 'string', enum: ['on', 'ask', 'off'] },

@@ -4,6 +4,7 @@ import { httpRequest } from './http-request/tool.ts';
 import { jsonParse } from './json-parse/tool.ts';
 import { readLocalFile } from './read-local-file/tool.ts';
 import { readResult } from './read-result/tool.ts';
+import { sqlQuery } from './sql-query/tool.ts';
 import { tcpConnect } from './tcp-connect/tool.ts';
 import type { Tool } from './tool.ts';
 import { workflow } from './workflow/tool.ts';
@@ -16,5 +17,6 @@ export const BUILT_IN_TOOLS: readonly Tool[] = [
   countWords,
   jsonParse,
   getCurrentTime,
+  sqlQuery,
   workflow,
 ];

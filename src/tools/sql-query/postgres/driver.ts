@@ -1,0 +1,175 @@
+import { userInfo } from 'node:os';
+import { Client, type CustomTypesConfig, DatabaseError, escapeLiteral, type QueryResult } from 'pg';
+import Cursor from 'pg-cursor';
+import type { Server } from '../../../config/database-url.ts';
+import { Failure, messageOf } from '../../../contract/failure.ts';
+import { PRODUCT } from '../../../contract/product.ts';
+import { notes } from '../../shape/show.ts';
+import { invalid } from '../../tool.ts';
+import { connect, connectionLost, withinBytes } from '../server.ts';
+import {
+  type Driver,
+  type Job,
+  refusedRole,
+  refusedWrite,
+  type Session,
+  sentence,
+} from '../session.ts';
+import { type Collector, collect } from '../table.ts';
+import { POWER_SQL, SCHEMA_SQL } from './catalog.ts';
+
+const BATCH_ROWS = 1000;
+const READ_ONLY_TRANSACTION = '25006';
+const NO_PASSWORD = 'it asks for a password, and none is set';
+
+/** By type id. Any other type stays the server's own text, which is exact. */
+const PARSERS: Record<number, (text: string) => unknown> = {
+  16: (bool) => bool === 't',
+  17: (bytea) => Buffer.from(bytea.slice(2), 'hex'),
+  20: BigInt,
+  21: Number,
+  23: Number,
+  26: Number,
+  700: Number,
+  701: Number,
+};
+const types = { getTypeParser: (id: number) => PARSERS[id] ?? String } as CustomTypesConfig;
+
+export const driver: Driver<Server> = {
+  schemaSql: SCHEMA_SQL,
+  async open(server, signal) {
+    return sessionOn(await connectTo(server, signal), server);
+  },
+};
+
+function connectTo(server: Server, signal: AbortSignal): Promise<Client> {
+  const { host, port, socket, user = userInfo().username, database = user, options } = server;
+  return connect(
+    server,
+    {
+      attempt(tls) {
+        // The library fills in what is left out from PG* variables and from ~/.pgpass.
+        const client = new Client({
+          host: socket ?? host,
+          port,
+          user,
+          database,
+          password: () => server.password ?? Promise.reject(new Error(NO_PASSWORD)),
+          options: options || ' ',
+          ssl: tls
+            ? { ...tls, host, ...(!tls.verifyIdentity && { checkServerIdentity: () => undefined }) }
+            : false,
+          application_name: PRODUCT.name,
+          types,
+        });
+        // A query in progress hears of an error too. An idle session fails at its next use.
+        client.on('error', () => {});
+        return { connection: client, ready: client.connect(), destroy: () => close(client) };
+      },
+      offersNoTls: (error) => messageOf(error).includes('does not support SSL'),
+      isRefusal: (error) =>
+        messageOf(error) === NO_PASSWORD ||
+        (error instanceof DatabaseError && /^(28|3D|42)/.test(error.code ?? '')),
+    },
+    signal,
+  );
+}
+
+function close(client: Client): void {
+  void client.end();
+  client.connection.stream.destroy();
+}
+
+function sessionOn(client: Client, server: Server): Session {
+  let backend: unknown;
+
+  async function finish(job: Job): Promise<void> {
+    if (job.write) return void (await client.query('COMMIT'));
+    // Some writes get past a read-only transaction, such as those of large objects.
+    const { rows } = await client.query('SELECT pg_catalog.txid_current_if_assigned() AS id');
+    if (rows[0].id !== null) throw refusedWrite(job, 'it made a change, which was rolled back');
+  }
+
+  return {
+    async begin(job) {
+      const setUp = [
+        job.write ? 'BEGIN' : 'BEGIN READ ONLY',
+        `SET LOCAL statement_timeout = ${job.backstopMs}`,
+        'SET LOCAL DateStyle = ISO; SET LOCAL bytea_output = hex; SET LOCAL extra_float_digits = 3',
+        server.schema &&
+          `SELECT pg_catalog.set_config('search_path', ${escapeLiteral(server.schema)}, true)`,
+        // After its first query, a transaction can no longer be made writable.
+        `SELECT pg_catalog.pg_backend_pid() AS pid, (${job.allowPrivileged ? 'NULL' : POWER_SQL}) AS power`,
+      ];
+      const results = await client.query(setUp.filter(Boolean).join(';')).catch((error) => {
+        throw explain(error, job);
+      });
+      const { pid, power } = (results as unknown as QueryResult[]).at(-1)?.rows[0] ?? {};
+      if (power !== null) throw refusedRole(job, power);
+      backend = pid;
+    },
+    async run(job) {
+      const collector = collect(job);
+      try {
+        const fetching = fetchRows(client, job, collector);
+        const outcome = await withinBytes(client.connection.stream, job, collector.table, fetching);
+        if (!outcome.running) await finish(job);
+        return outcome;
+      } catch (error) {
+        throw explain(error, job);
+      }
+    },
+    async reset() {
+      await client.query('ROLLBACK');
+      await client.query('DISCARD ALL');
+    },
+    async stop(signal) {
+      const other = await connectTo(server, signal);
+      signal.addEventListener('abort', () => close(other));
+      // A statement can catch a mere cancel.
+      await other
+        .query('SELECT pg_catalog.pg_terminate_backend($1)', [backend])
+        .finally(() => close(other));
+    },
+    close: () => close(client),
+  };
+}
+
+/** A cursor uses the extended protocol, in which the server takes only one statement. */
+async function fetchRows(client: Client, job: Job, { table, add }: Collector) {
+  const cursor = client.query(
+    new Cursor<unknown[]>(job.sql, job.params, { rowMode: 'array', types }),
+  );
+  cursor.on('row', add);
+  client.connection.once('rowDescription', describe);
+  function describe({ fields }: Pick<QueryResult, 'fields'>): void {
+    table.columns = fields.map(({ name }) => name);
+  }
+  const read = (count: number) =>
+    new Promise<QueryResult | undefined>((resolve, reject) =>
+      cursor.read(count, (error, _rows, result) => (error ? reject(error) : resolve(result))),
+    );
+
+  let result: QueryResult | undefined;
+  // A write is read to its end, since rows that are not fetched have no effect.
+  do result = await read(job.write ? 0 : Math.min(BATCH_ROWS, job.maxRows + 1 - table.rows.length));
+  while (!result?.command && result?.rows.length && !table.cut);
+  await cursor.close();
+  client.connection.off('rowDescription', describe);
+
+  if (!result?.command && table.columns.length === 0) throw invalid('sql holds no statement.');
+  if (result?.command === 'COPY' && !job.write) table.note = 'COPY gives no rows here. Use SELECT.';
+  if (job.write) table.changes = result?.command === 'SELECT' ? 0 : (result?.rowCount ?? 0);
+  return { table };
+}
+
+function explain(error: unknown, job: Job): Failure {
+  if (error instanceof Failure) return error;
+  if (!(error instanceof DatabaseError) || error.severity === 'FATAL')
+    return connectionLost(job, error);
+  const { code, message, position, detail, hint } = error;
+  if (code === READ_ONLY_TRANSACTION && !job.write) return refusedWrite(job, message);
+  const where = position ? `, at character ${position}` : '';
+  const said = notes(`${message} (${code}${where}).`, detail && sentence(detail), hint);
+  return new Failure('FAILED', `${job.database} said: ${said}`);
+}
