@@ -1,7 +1,7 @@
 import { checker } from '../schema/check.ts';
 import { isRecord, type Problem } from '../schema/json-schema.ts';
-import { parseJsonc, positionIn } from './jsonc.ts';
 import { misnamedDatabases, problemsInDatabases } from './databases.ts';
+import { parseJsonc, positionIn } from './jsonc.ts';
 import { CONFIG_SCHEMA, CONFIG_VERSION, type Config } from './schema.ts';
 import { valuesInSettings } from './secrets.ts';
 

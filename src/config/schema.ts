@@ -1,8 +1,8 @@
 import type { Infer } from '../schema/infer.ts';
 import type { ObjectSchema, Schema } from '../schema/json-schema.ts';
+import { DATABASES } from './databases.ts';
 import { FILES } from './files.ts';
 import { OWN_TOOLS, TOOL_FILES } from './own-tools.ts';
-import { DATABASES } from './databases.ts';
 import { RATE_PATTERN } from './rate.ts';
 import { SECRETS } from './secrets.ts';
 
