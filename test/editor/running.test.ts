@@ -133,6 +133,7 @@ test('a result opens beside the form, with its status, timing and cache outcome'
 
 test('the form takes the colours of each theme', async () => {
   await field('Tool').selectOption('http_request');
+  const backgrounds = new Set();
   for (const [theme, kind] of [
     ['Default Light Modern', 'light'],
     ['Default High Contrast', 'high-contrast'],
@@ -144,8 +145,10 @@ test('the form takes the colours of each theme', async () => {
       theme,
     );
     await form().locator(`body.vscode-${kind}`).waitFor();
+    backgrounds.add(await field('url').evaluate((box) => getComputedStyle(box).backgroundColor));
     await window.screenshot(`run-${kind}`);
   }
+  expect(backgrounds.size).toBe(3);
 });
 
 test('given arguments are shown and not sent, and JSON keeps every digit', async () => {
@@ -191,9 +194,12 @@ test('a result too long for a tab can be saved whole', async () => {
   await runInForm({ url: `${base}/huge` });
   const notice = window.notification('The first 8 MB of 9.2 MB');
   await notice.getByRole('button', { name: 'Save All' }).click();
-  const file = join(window.folder, 'huge.txt');
-  await window.answer('Save Result', file);
-  await expect.poll(() => readdirSync(window.folder), SOON).toContain('huge.txt');
+  const file = join(window.folder, 'result.txt');
+  await expect
+    .poll(() => window.quickInput.locator('input[type=text]').inputValue(), SOON)
+    .toBe(file);
+  await window.quickInput.getByRole('button', { name: 'OK' }).click();
+  await expect.poll(() => readdirSync(window.folder), SOON).toContain('result.txt');
   await expect.poll(() => readFileSync(file, 'utf8') === PAGES['/huge'][1], SOON).toBe(true);
 });
 
@@ -266,4 +272,55 @@ test('the history outlasts its tab, until it is cleared', async () => {
   await window.screenshot('run-history');
   await button('Clear history').click();
   await expect.poll(() => runs.count(), SOON).toBe(0);
+});
+
+test("a form is made for another server's schema, with lists, nesting and references", async () => {
+  const inputSchema = {
+    type: 'object',
+    required: ['title'],
+    properties: {
+      title: { type: 'string', description: '<b>Shown</b> as [text](command:x).' },
+      labels: { type: 'array', items: { enum: ['bug', 'idea'] } },
+      owner: { anyOf: [{ $ref: '#/$defs/person' }, { type: 'null' }] },
+      watchers: { type: 'array', items: { $ref: '#/$defs/person' } },
+      range: { type: 'array', prefixItems: [{ type: 'number' }, { type: 'number' }] },
+    },
+    $defs: {
+      person: { properties: { age: { type: 'integer' }, boss: { $ref: '#/$defs/person' } } },
+    },
+  };
+  const tools = [
+    { name: 'file_issue', description: 'Files an issue.', enabled: true, inputSchema },
+  ];
+  const state = { tools, prefill: { serial: -1 }, running: [], history: [] };
+  // No built-in tool has such a schema, so the page is told of one as the extension would tell it.
+  await field('Tool').evaluate(
+    (_element, data) => dispatchEvent(new MessageEvent('message', { data })),
+    { kind: 'state', state },
+  );
+
+  await form().getByText('<b>Shown</b> as [text](command:x).').waitFor();
+  await field('title').fill('Slow start');
+  for (const [index, label] of ['idea', 'bug'].entries()) {
+    await button('Add to labels').click();
+    await field(`labels[${index}]`).selectOption(label);
+  }
+  await button('Remove labels[0]').click();
+  await form().locator('button:focus', { hasText: 'Add to labels' }).waitFor();
+  await button('Set owner').click();
+  await button('Set owner.boss').click();
+  await field('owner.boss.age').fill('52');
+  await button('Add to watchers').click();
+  await field('watchers[0].age').fill('30');
+  await field('range').fill('[1, 2]');
+  await window.screenshot('run-nested');
+
+  await button('Edit arguments as JSON').click();
+  expect(JSON.parse(await field('arguments').inputValue())).toEqual({
+    title: 'Slow start',
+    labels: ['bug'],
+    owner: { boss: { age: 52 } },
+    watchers: [{ age: 30 }],
+    range: [1, 2],
+  });
 });

@@ -1,10 +1,11 @@
+import { homedir } from 'node:os';
 import {
   CodeLens,
   Disposable,
   languages,
   Range,
   StatusBarAlignment,
-  type Uri,
+  Uri,
   ViewColumn,
   window,
   workspace,
@@ -19,6 +20,7 @@ import type { ReportTabs } from '../reports/tabs.ts';
 import { type Finished, type ShownResult, showable } from './result.ts';
 
 const SCHEME = 'toolgate-result';
+const EXTENSIONS: Record<string, string> = { markdown: 'md', plaintext: 'txt', jsonl: 'json' };
 const ICONS = { good: 'pass', warning: 'warning', bad: 'error', muted: 'info' };
 
 export type ResultTabs = ReturnType<typeof resultTabs>;
@@ -101,8 +103,12 @@ export function resultTabs(results: Results, reports: ReportTabs) {
 
     async save(uri?: Uri): Promise<void> {
       const result = resultAt(uri);
-      const file = result && (await window.showSaveDialog({ title: 'Save Result' }));
-      if (!result || !file) return;
+      if (!result) return;
+      const folder = workspace.workspaceFolders?.[0]?.uri ?? Uri.file(homedir());
+      const name = `result.${EXTENSIONS[result.language] ?? result.language}`;
+      const defaultUri = Uri.joinPath(folder, name);
+      const file = await window.showSaveDialog({ title: 'Save Result', defaultUri });
+      if (!file) return;
       const bytes = result.handle
         ? (await results.read(result.handle)).bytes
         : Buffer.from(result.text);

@@ -30,8 +30,8 @@ const MAX_HOPS = 8;
 export function fieldOf(given: unknown, root: unknown = given): Field {
   const schema = resolve(given, root);
   const branches = branchesOf(schema).map((branch) => resolve(branch, root));
-  const own = typesOf(schema).length > 0 ? typesOf(schema) : branches.flatMap(typesOf);
-  const types = [...new Set(Array.isArray(own) ? own : [])].filter((type) => type !== 'null');
+  const stated = [schema.type ?? branches.flatMap(typesOf)].flat();
+  const types = [...new Set(stated)].filter((type) => typeof type === 'string' && type !== 'null');
   return { schema, types, ...controlFor(schema, types, branches, root) };
 }
 

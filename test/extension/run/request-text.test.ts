@@ -157,7 +157,14 @@ test('a text of any length is read or refused', () => {
 
 const pieces = (...parts) =>
   fc.array(fc.constantFrom(...parts), { minLength: 1 }).map((all) => all.join(''));
-const awkward = pieces(...'a é$`"\'\\^%&|<>(){}#!;*\n', '\\\n', ' \\ \n-', ' ^\n', ' `\n', '😀');
+const awkward = pieces(
+  ...'a é$`"\'\\^%&|<>(){}#!;*\n'.split(''),
+  '\\\n',
+  ' \\ \n-',
+  ' ^\n',
+  ' `\n',
+  '😀',
+);
 
 test.each([
   ['single quotes', (text) => `'${text.replaceAll("'", "'\\''")}'`],
