@@ -150,7 +150,10 @@ describe.each([
   ['POSIX', POSIX, '/'],
   ['Windows', WINDOWS, '\\'],
 ])('for any path on %s', (_name, base, slash) => {
-  const word = fc.string({ unit: fc.constantFrom(...'aB.é []{},()!+@#-'), minLength: 1 });
+  const word = fc.string({
+    unit: fc.constantFrom(...Array.from('aB.é []{},()!+@#-')),
+    minLength: 1,
+  });
   const name = word.filter((text) => /[^. ]/.test(text));
   const names = fc.array(fc.oneof(name, fc.constantFrom('.env', '.ssh', 'a.pem')), {
     minLength: 1,

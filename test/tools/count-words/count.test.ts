@@ -33,7 +33,7 @@ test.each([
 
 test('pieces cut anywhere count as ICU counts the whole', () => {
   const unit = fc.constantFrom(
-    ...'ab .\r\n\u00a0é\u0301\u200d\ufe0f👩🏽🇯🇵\u1100\u1161\u11a8한क्षि\u0600',
+    ...Array.from('ab .\r\n\u00a0é\u0301\u200d\ufe0f👩🏽🇯🇵\u1100\u1161\u11a8한क्षि\u0600'),
   );
   fc.assert(
     fc.property(fc.array(fc.string({ unit, maxLength: 80, size: 'max' })), (pieces) => {
