@@ -13,6 +13,8 @@ export interface ToolListing {
     idempotentHint: boolean;
     openWorldHint: boolean;
   };
+  /** Marks a tool that may run long, and so as an MCP task. */
+  execution?: { taskSupport: 'optional' };
 }
 
 /** A read-only request beside MCP's own. It takes no parameters and gives a `ServerStatus`. */

@@ -50,7 +50,9 @@ export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Fa
     if (plan instanceof Failure || !tool) throw plan;
     outcome = await govern(parts, { call, tool, input, plan, record, facts }, current);
   } catch (error) {
-    outcome = call.signal.aborted ? cancelled() : toFailure(error);
+    outcome = toFailure(error);
+    // A tool's own account of a cancellation may say what it had done by then.
+    if (call.signal.aborted && outcome.code !== 'CANCELLED') outcome = cancelled();
   }
 
   const status = outcome instanceof Failure ? outcome.code : 'OK';

@@ -35,7 +35,7 @@ export function openCatalog(home: Home, tools: readonly Tool[], roots: readonly 
       loadOwn(),
     ]);
     const fromFiles = await Promise.all(files.map((file) => fileSource(home, file, inspect)));
-    const own = loadOwnTools([settingsSource(config.ownTools), ...fromFiles], tools);
+    const own = loadOwnTools([settingsSource(config.ownTools), ...fromFiles], tools, config);
     const { files: listed, faults } = own;
     return { registry: createRegistry([...tools, ...own.tools], faults), files: listed, faults };
   }

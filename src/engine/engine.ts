@@ -30,7 +30,7 @@ export interface EngineOptions {
 }
 
 export interface Engine {
-  has(tool: string): Promise<boolean>;
+  find(tool: string): Promise<ToolListing | undefined>;
   call(call: Call): Promise<ToolResult | Failure>;
   /** The tools that are switched on. Throws a Failure past the rate limit. */
   list(): Promise<ToolListing[]>;
@@ -94,10 +94,9 @@ export function createEngine({
     registry.listings(config).filter(({ name }) => isEnabled(config, name));
 
   return {
-    async has(tool) {
-      const registry = await catalog.current(configOf(await configFile.read()));
-      return registry.get(tool) !== undefined;
-    },
+    find: async (tool) =>
+      catalog.builtIn.get(tool) ??
+      (await catalog.current(configOf(await configFile.read()))).get(tool),
     call: (call) =>
       new Promise((answer) => {
         const ended = runCall(parts, { answerEarly: answer, ...call }).then((outcome) => {

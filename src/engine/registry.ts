@@ -40,8 +40,17 @@ export function createRegistry(tools: readonly Tool[], faults: ToolFault[] = [])
     get: (name) => byName.get(name),
     listings: (config) =>
       tools.flatMap((tool) => {
-        const { name, title, description, annotations, inputSchema, outputSchema } = tool;
-        const listing = { name, title, description, annotations, inputSchema, outputSchema };
+        const { name, title, description, annotations, inputSchema, outputSchema, execution } =
+          tool;
+        const listing = {
+          name,
+          title,
+          description,
+          annotations,
+          inputSchema,
+          outputSchema,
+          execution,
+        };
         return tool.listAs ? (tool.listAs(listing, config) ?? []) : listing;
       }),
     prepare(name, given) {

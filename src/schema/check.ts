@@ -66,7 +66,8 @@ function expectation(schema: Schema): string {
   const bounds = Object.entries({ minimum: 'from', exclusiveMinimum: 'above', maximum: 'up to' })
     .filter(([keyword]) => keyword in schema)
     .map(([keyword, word]) => `${word} ${String(schema[keyword])}`);
-  const like = schema.examples ? [`like ${JSON.stringify(schema.examples[0])}`] : [];
+  const form = typeof schema.pattern === 'string' ? [`that matches ${schema.pattern}`] : [];
+  const like = schema.examples ? [`like ${JSON.stringify(schema.examples[0])}`] : form;
   return [kinds.join(' or ') || 'a value', ...bounds, ...like].join(' ');
 }
 

@@ -12,10 +12,14 @@ import { PRODUCT } from '../contract/product.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Call } from '../engine/parts.ts';
 import { toCallResult, toProtocolError } from './replies.ts';
+import { serveTasks, TASK_CAPABILITIES, takesTask } from './tasks.ts';
 
 /** The engine as one connection's MCP server, in whichever era the SDK settles on. */
 export function createMcpServer(engine: Engine, onClient: (name: string) => void): Server {
-  const server = new Server(PRODUCT, { capabilities: { tools: { listChanged: true } } });
+  const server = new Server(PRODUCT, {
+    capabilities: { tools: { listChanged: true }, ...TASK_CAPABILITIES },
+  });
+  const tasks = serveTasks(server);
 
   let known: string | undefined;
 
@@ -28,9 +32,13 @@ export function createMcpServer(engine: Engine, onClient: (name: string) => void
     return name;
   }
 
-  function call(tool: string, input: unknown, { mcpReq }: ServerContext) {
-    const { signal } = mcpReq;
-    const progress = progressOf(mcpReq);
+  function call(
+    tool: string,
+    input: unknown,
+    { mcpReq }: ServerContext,
+    how?: Pick<Call, 'signal' | 'progress'>,
+  ) {
+    const { signal, progress } = how ?? { signal: mcpReq.signal, progress: progressOf(mcpReq) };
     return engine.call({ tool, arguments: input, client: clientOf(mcpReq), signal, progress });
   }
 
@@ -50,14 +58,22 @@ export function createMcpServer(engine: Engine, onClient: (name: string) => void
   server.fallbackRequestHandler = async ({ method, params = {} }, context) => {
     if (method === 'tools/call') {
       const tool = typeof params.name === 'string' ? params.name : '';
+      const { mcpReq } = context;
+      if (takesTask(params, mcpReq) && (await engine.find(tool))?.execution) {
+        return tasks.start(
+          (how) => call(tool, params.arguments, context, how),
+          mcpReq,
+          progressOf(mcpReq),
+        );
+      }
       const outcome = await call(tool, params.arguments, context);
       const isRefused = outcome instanceof Failure && outcome.code === 'INVALID_ARGUMENTS';
-      if (isRefused && !(await engine.has(tool))) throw toProtocolError(outcome);
+      if (isRefused && !(await engine.find(tool))) throw toProtocolError(outcome);
       return toCallResult(outcome);
     }
     if (method === STATUS_METHOD) return engine.status();
     // Plain JSON-RPC scripts name the tool as the method.
-    if (await engine.has(method)) {
+    if (await engine.find(method)) {
       const { _meta, ...input } = params;
       const outcome = await call(method, input, context);
       if (outcome instanceof Failure) throw toProtocolError(outcome);
@@ -66,7 +82,11 @@ export function createMcpServer(engine: Engine, onClient: (name: string) => void
     throw new ProtocolError(ProtocolErrorCode.MethodNotFound, 'Method not found');
   };
 
-  server.onclose = engine.watchTools(() => void server.sendToolListChanged().catch(() => {}));
+  const stopWatching = engine.watchTools(() => void server.sendToolListChanged().catch(() => {}));
+  server.onclose = () => {
+    stopWatching();
+    tasks.close();
+  };
   return server;
 }
 

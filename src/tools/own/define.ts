@@ -17,7 +17,7 @@ import { BASES, DEFINITION, type Definition, KINDS } from './schema.ts';
 type Values = Record<string, unknown>;
 
 /** What a template makes of a tool. */
-interface Behaviour extends Pick<Tool, 'outputSchema' | 'basedOn'> {
+interface Behaviour extends Pick<Tool, 'outputSchema' | 'basedOn' | 'execution'> {
   slots: PlacedSlot[];
   safe: boolean;
   plan(this: void, values: Values): ReturnType<Tool['plan']>;
@@ -156,6 +156,7 @@ function fromWorkflow(
     safe,
     basedOn: 'workflow',
     outputSchema: WORKFLOW_OUTPUT,
+    execution: { taskSupport: 'optional' },
     plan: (values) => ({
       safe,
       timeout: WORKFLOW_SECONDS,

@@ -1,3 +1,4 @@
+import type { Config } from '../../config/schema.ts';
 import { messageOf } from '../../contract/failure.ts';
 import type { OwnToolsStatus } from '../../contract/messages.ts';
 import type { Problem } from '../../schema/json-schema.ts';
@@ -13,7 +14,11 @@ export interface OwnTools extends OwnToolsStatus {
 }
 
 /** Makes a tool of each sound definition in an approved source, and a fault of each broken one. */
-export function loadOwnTools(sources: Source[], builtIn: readonly Tool[]): OwnTools {
+export function loadOwnTools(
+  sources: Source[],
+  builtIn: readonly Tool[],
+  config: Config,
+): OwnTools {
   const builtInNames = builtIn.map(({ name }) => name);
   const faults = sources.flatMap((source) => source.faults);
   const report = (source: Source, name: string, { place, message }: Problem) =>
@@ -45,7 +50,18 @@ export function loadOwnTools(sources: Source[], builtIn: readonly Tool[]): OwnTo
     return toolNamed(name, user);
   }
 
+  // The settings may name the tools of other repositories, so a slip there shows only here.
+  const isStray = (key: string) => !owners.has(key) && !builtInNames.includes(key);
+  const strays = (['tools', 'rateLimits'] as const).flatMap((setting) =>
+    Object.keys(config[setting]).flatMap((key) => (isStray(key) ? { setting, key } : [])),
+  );
+
   function define(name: string, source: Source): Tool | Problem[] {
+    const slip = strays.find(({ key }) => slipOf(key, [name]));
+    if (slip) {
+      const message = `is held back: the setting ${slip.setting}.${slip.key} names no tool, and may be meant for it.`;
+      return [{ place: [], message }];
+    }
     try {
       const tool = defineOwnTool(name, source.definitions[name], (step) => toolNamed(step, source));
       return Array.isArray(tool) ? tool : { ...tool, source: source.file ?? 'settings' };

@@ -28,6 +28,7 @@ export const workflow = defineTool({
     },
   },
   outputSchema: WORKFLOW_OUTPUT,
+  execution: { taskSupport: 'optional' },
   plan({ job, ...input }) {
     const { steps = [], timeout = WORKFLOW_SECONDS } = input;
     if (job) {

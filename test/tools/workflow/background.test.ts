@@ -33,7 +33,7 @@ test('cancelling a job stops its call and says what it had done', async () => {
   await expect.poll(() => origin.requests.length).toBe(2);
   expect(await call('workflow', { job, cancel: true })).toMatchObject({
     status: 'cancelled',
-    body: 'The workflow was cancelled. Took effect: a. May have taken effect: b. Not run: c.',
+    body: 'It was cancelled. Took effect: a. May have taken effect: b. Not run: c.',
   });
   await expect.poll(origin.openConnections).toBe(0);
   expect(seen()).toHaveLength(2);

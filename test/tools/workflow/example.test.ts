@@ -18,8 +18,11 @@ test("the manual's example makes a page for each repository, and shows nobody th
     const url = `https://pages.test/${notion.requests.length}?by=${headers.authorization}`;
     response.writeHead(200, JSON_TYPE).end(JSON.stringify({ url }));
   });
-  const [settings, tools, input] = [...PAGE.matchAll(/```(?:json|yaml)\n(.*?)```/gs)].map(([, code]) =>
-    code.replace('https://api.github.com', github.url).replace('https://api.notion.com', notion.url),
+  const [settings, tools, input] = [...PAGE.matchAll(/```(?:json|yaml)\n(.*?)```/gs)].map(
+    ([, code]) =>
+      code
+        .replace('https://api.github.com', github.url)
+        .replace('https://api.notion.com', notion.url),
   );
 
   const file = join(scratchDirectory(), 'notion.yaml');
@@ -36,9 +39,13 @@ test("the manual's example makes a page for each repository, and shows nobody th
   expect(JSON.parse(result.structuredContent.body)).toEqual(
     [1, 2, 3].map((page) => expect.stringContaining(`https://pages.test/${page}?by=Bearer `)),
   );
-  const titles = notion.requests.map(({ body }) => JSON.parse(body).properties.title.title[0].text.content);
+  const titles = notion.requests.map(
+    ({ body }) => JSON.parse(body).properties.title.title[0].text.content,
+  );
   expect(titles).toEqual(NAMES);
-  expect(notion.requests.map(({ headers }) => headers.authorization)).toEqual(NAMES.map(() => `Bearer ${VALUE}`));
+  expect(notion.requests.map(({ headers }) => headers.authorization)).toEqual(
+    NAMES.map(() => `Bearer ${VALUE}`),
+  );
   expect(github.requests).toHaveLength(1);
   expect(github.requests[0].headers.authorization).toBeUndefined();
 
@@ -46,10 +53,21 @@ test("the manual's example makes a page for each repository, and shows nobody th
   const parent = audit.find(({ tool_name }) => tool_name === 'workflow');
   expect(audit.filter(({ parent_id }) => parent_id === parent.request_id)).toMatchObject([
     { tool_name: 'http_request', status: 'OK' },
-    ...NAMES.map((title) => ({ tool_name: 'notion_create_page', secret: 'notion', arguments: { title } })),
+    ...NAMES.map((title) => ({
+      tool_name: 'notion_create_page',
+      secret: 'notion',
+      arguments: { title },
+    })),
   ]);
-  const allButTheStore = everythingIn(home).replace(readFileSync(join(home.secrets, 'notion.json'), 'latin1'), '');
-  for (const text of [JSON.stringify([result, audit, await client.listTools()]), log(), allButTheStore]) {
+  const allButTheStore = everythingIn(home).replace(
+    readFileSync(join(home.secrets, 'notion.json'), 'latin1'),
+    '',
+  );
+  for (const text of [
+    JSON.stringify([result, audit, await client.listTools()]),
+    log(),
+    allButTheStore,
+  ]) {
     expect(text).not.toMatch(TRACES);
   }
 });
