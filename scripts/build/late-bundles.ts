@@ -7,6 +7,11 @@ const LATE = [
     in: 'src/extension/clients/formats/toml.ts',
     out: 'extension-toml',
   },
+  {
+    specifier: './audit-actions.ts',
+    in: 'src/extension/activity/audit-actions.ts',
+    out: 'extension-audit',
+  },
   { specifier: 're2js', in: 're2js', out: 'extension-regex' },
   {
     specifier: './request-text.ts',

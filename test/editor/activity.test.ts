@@ -67,6 +67,10 @@ beforeAll(async () => {
   });
   window = await editor.openWindow();
   await window.openSidebar();
+  for (const name of ['Tools', 'Clients'] as const) {
+    const header = window.view(name).locator('.pane-header');
+    if ((await header.getAttribute('aria-expanded')) === 'true') await header.locator('h3').click();
+  }
   agent = await connectAgent(editor, await copyEntry(window), 'my-agent');
 });
 
@@ -90,10 +94,9 @@ test('with no calls, each view says what will appear in it', async () => {
   await window.view('Audit Log').getByText('Calls from every AI client appear here').waitFor();
   await window.runCommand('Open Dashboard');
   await window.webview().getByText('No calls in the last hour').waitFor();
+  expect(await card('Calls').count()).toBe(0);
   await window.screenshot('activity-empty');
   await window.execute('workbench.action.closeAllEditors');
-  for (const name of ['Tools', 'Clients'] as const)
-    await window.view(name).locator('.pane-header h3').click();
 });
 
 test('the cache shows hits and savings, and evicts one entry for every client', async () => {

@@ -1,61 +1,37 @@
-import { homedir } from 'node:os';
-import { commands, env, ProgressLocation, Uri, window } from 'vscode';
-import { messageOf } from '../../contract/failure.ts';
+import { window } from 'vscode';
 import { lazy } from '../../contract/lazy.ts';
-import { formatCount, inert } from '../../contract/text.ts';
-import { type AuditFilter, isFiltering } from '../../store/audit/filter.ts';
 import type { AuditedCall } from '../../store/audit/record.ts';
 import { clearCache, evictCacheFile } from '../../store/cache/files.ts';
 import type { Home } from '../../store/home.ts';
-import { execute } from '../commands/register.ts';
-import { notify } from '../notify.ts';
 import type { ReportTabs } from '../reports/tabs.ts';
 import type { EditorSettings } from '../settings/editor-settings.ts';
 import type { Sidebar } from '../views/sidebar.ts';
 import type { RowHandle } from '../views/tree.ts';
-import { offerFor } from './allow.ts';
 import { callReport } from './call-report.ts';
-import { toCurl } from './curl.ts';
-import { dashboardOpener } from './dashboard.ts';
-import { exportCalls } from './export.ts';
-import { feed } from './feed.ts';
-import { askFilter, askText } from './filter-prompts.ts';
-import { argumentsOf, describeGaps } from './recorded.ts';
-import { namesInLog } from './search.ts';
 
-export interface ActivityParts {
+interface ActivityParts {
   home: Home;
   settings: EditorSettings;
   sidebar: Sidebar;
   tabs: ReportTabs;
 }
 
-const FORMATS = [
-  { label: 'JSON Lines', description: 'Every field, exactly', format: 'jsonl' },
-  { label: 'CSV', description: 'For a spreadsheet', format: 'csv' },
-] as const;
-
 export function activityCommands({ home, settings, sidebar, tabs }: ActivityParts) {
-  const names = lazy(() => feed(namesInLog(home)));
-  const dashboard = lazy(() => dashboardOpener(home, showCalls));
-
-  async function showCalls(filter: AuditFilter | undefined): Promise<void> {
-    if (!filter) return;
-    sidebar.filter.set(filter);
-    await commands.executeCommand('toolgate.audit.focus');
-  }
+  const actions = lazy(async () =>
+    (await import('./audit-actions.ts')).auditActions(home, settings, sidebar.filter),
+  );
 
   return {
-    'toolgate.openDashboard': () => dashboard()(),
-    'toolgate.searchAudit': async () => showCalls(await askText(sidebar.filter.value)),
-    'toolgate.filterAudit': async () => showCalls(await askFilter(sidebar.filter.value, names())),
+    'toolgate.openDashboard': async () => (await actions()).openDashboard(),
+    'toolgate.searchAudit': async () => (await actions()).search(),
+    'toolgate.filterAudit': async () => (await actions()).filter(),
     'toolgate.clearAuditFilter': () => sidebar.filter.set({}),
-    'toolgate.exportAudit': () => exportAudit(home, sidebar.filter.value),
+    'toolgate.exportAudit': async () => (await actions()).export(),
     'toolgate.showOlderCalls': () => sidebar.showOlderCalls(),
     'toolgate.openCall': onCall((call) => tabs.show(callReport(call))),
-    'toolgate.runAgain': onCall(runAgain),
-    'toolgate.copyAsCurl': onCall(copyAsCurl),
-    'toolgate.allowHost': onCall((call) => allowHost(settings, call)),
+    'toolgate.runAgain': onCall(async (call) => (await actions()).runAgain(call)),
+    'toolgate.copyAsCurl': onCall(async (call) => (await actions()).copyAsCurl(call)),
+    'toolgate.allowHost': onCall(async (call) => (await actions()).allowHost(call)),
 
     'toolgate.showMoreEntries': () => sidebar.showMoreEntries(),
     async 'toolgate.evictEntry'({ row: { subject } }: RowHandle) {
@@ -70,65 +46,4 @@ export function activityCommands({ home, settings, sidebar, tabs }: ActivityPart
 
 function onCall(act: (call: AuditedCall) => unknown) {
   return ({ row: { subject } }: RowHandle) => subject?.kind === 'call' && act(subject.call);
-}
-
-async function runAgain(call: AuditedCall): Promise<void> {
-  const gaps = describeGaps(call.arguments);
-  if (gaps) notify('Warning', `${gaps} Fill in what is missing before you run the call.`);
-  await execute('toolgate.runTool', {
-    tool: call.tool_name,
-    arguments: argumentsOf(call),
-  });
-}
-
-async function copyAsCurl(call: AuditedCall): Promise<void> {
-  const { command, remarks } = toCurl(call);
-  await env.clipboard.writeText(command);
-  if (call.status === 'DENIED')
-    remarks.push('The policy denied this call, and does not bind curl.');
-  const message = ['Copied a curl command for a POSIX shell.', ...remarks].join(' ');
-  notify(remarks.length > 0 ? 'Warning' : 'Information', message);
-}
-
-async function allowHost(settings: EditorSettings, call: AuditedCall): Promise<void> {
-  const offer = await offerFor(call, (await settings.publish()).config?.network);
-  if (offer.kind === 'none') return notify('Information', offer.why);
-  const choice = await window.showQuickPick(
-    offer.rules.map(({ rule, covers }) => ({ label: inert(rule), detail: covers, rule })),
-    { title: 'Allow This Host', placeHolder: 'The rule to add, for every client' },
-  );
-  if (!choice) return;
-  await settings.append('network.allow', choice.rule);
-  notify('Information', `Added "${choice.rule}" to the allow rules.`, {
-    'Run Again': () => runAgain(call),
-  });
-}
-
-async function exportAudit(home: Home, filter: AuditFilter): Promise<void> {
-  const title = isFiltering(filter) ? 'Export the Calls That Match the Filter' : 'Export All Calls';
-  const choice = await window.showQuickPick(FORMATS, { title, placeHolder: 'The format' });
-  if (!choice) return;
-  const { label, format } = choice;
-  // Not the workspace, where the log could be committed or read by an agent.
-  const defaultUri = Uri.joinPath(Uri.file(homedir()), `toolgate-audit.${format}`);
-  const uri = await window.showSaveDialog({ title, defaultUri, filters: { [label]: [format] } });
-  if (!uri) return;
-  if (uri.scheme !== 'file') throw new Error('Choose a file on the machine that holds the log.');
-
-  const abort = new AbortController();
-  const progress = { location: ProgressLocation.Notification, title: 'Exporting calls' };
-  try {
-    const calls = await window.withProgress(
-      { ...progress, cancellable: true },
-      (_report, token) => {
-        token.onCancellationRequested(() => abort.abort());
-        return exportCalls(home, { filter, format, path: uri.fsPath, signal: abort.signal });
-      },
-    );
-    notify('Information', `Exported ${formatCount(calls, 'call')} to ${uri.fsPath}.`, {
-      Open: () => commands.executeCommand('vscode.open', uri),
-    });
-  } catch (error) {
-    if (!abort.signal.aborted) notify('Error', `Nothing was exported: ${messageOf(error)}`);
-  }
 }

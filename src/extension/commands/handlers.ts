@@ -4,7 +4,6 @@ import { activityCommands } from '../activity/commands.ts';
 import type { ApprovalDesk } from '../approvals/desk.ts';
 import type { ClientRoster } from '../clients/roster.ts';
 import { type HelpParts, helpCommands } from '../help/commands.ts';
-import { notify } from '../notify.ts';
 import type { ReportTabs } from '../reports/tabs.ts';
 import { schemaReport } from '../reports/templates.ts';
 import type { Running } from '../run/commands.ts';
