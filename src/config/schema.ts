@@ -3,6 +3,8 @@ import type { ObjectSchema, Schema } from '../schema/json-schema.ts';
 import { DATABASES } from './databases.ts';
 import { FILES } from './files.ts';
 import { OWN_TOOLS, TOOL_FILES } from './own-tools.ts';
+import { COMMANDS } from './commands.ts';
+import { GRAPHQL } from './graphql.ts';
 import { RATE_PATTERN } from './rate.ts';
 import { SECRETS } from './secrets.ts';
 
@@ -177,6 +179,8 @@ export const SETTINGS = {
   secrets: SECRETS,
   files: section(FILES),
   databases: DATABASES,
+  graphql: GRAPHQL,
+  commands: COMMANDS,
   tools: {
     type: 'object',
     additionalProperties: { type: 'string', enum: ['on', 'ask', 'off'] },

@@ -19,8 +19,9 @@ const loadApproval = lazy(() => import('./approval.ts'));
 /** Authorise, limit, and run under a deadline. */
 export function govern(parts: Parts, admitted: Admitted, settings: Settings): Promise<ToolResult> {
   const { call, tool, plan, facts } = admitted;
+  const timeout = typeof plan.timeout === 'function' ? plan.timeout(settings.config) : plan.timeout;
 
-  return underDeadline(plan.timeout ?? settings.config.timeout, call.signal, async (clock) => {
+  return underDeadline(timeout ?? settings.config.timeout, call.signal, async (clock) => {
     const scope = scopeFor(parts, admitted, settings, clock);
     checkSwitches(scope, call.tool);
     if (plan.target) await screen(scope, plan.target);

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { defaultConfig, type Outcome, parseConfig } from '../config/parse.ts';
 import { CONFIG_VERSION, type Config } from '../config/schema.ts';
 import { messageOf } from '../contract/failure.ts';
+import { compileMutationRules } from '../policy/mutations.ts';
 import { compilePolicy, type NetworkPolicy } from '../policy/network-policy.ts';
 import { compileSecrets, type Secrets } from '../policy/secrets.ts';
 import type { Problem } from '../schema/json-schema.ts';
@@ -64,6 +65,8 @@ export async function toSettings(config: Config): Promise<Outcome<Settings>> {
   if (!policy.ok) return policy;
   const secrets = await compileSecrets(config.secrets);
   if (!secrets.ok) return secrets;
+  const mutations = await compileMutationRules(config.graphql);
+  if (!mutations.ok) return mutations;
   return { ok: true, value: { config, policy: policy.value, secrets: secrets.value } };
 }
 

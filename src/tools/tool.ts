@@ -77,7 +77,7 @@ export interface Plan<Output = Record<string, unknown>> {
   /** It changes nothing, so it may be tried again. */
   safe?: boolean;
   /** Seconds. Defaults to the `timeout` setting. */
-  timeout?: number;
+  timeout?: number | ((config: Config) => number | undefined);
   run(context: ToolContext): Promise<ToolResult<Output>>;
 }
 

@@ -35,6 +35,7 @@ export function openHttpClient(home: Home, { config }: Settings): HttpClient {
 
   /** The policy comes before the cache, so that a revoked host is refused even when it is cached. */
   async function hop(scope: Scope, request: HttpRequest, options: Options, timing: Timing) {
+    options.beforeHop?.(request);
     const { url } = request;
     const target = httpTarget(request.method, url);
     screenHostHeader(scope, target, request.headers.host);

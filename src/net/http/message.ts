@@ -19,6 +19,8 @@ export interface RequestOptions {
   cacheTtl?: number;
   /** The name of a secret, to attach to each hop that it is bound to. */
   secret?: string;
+  /** Sees each request of a chain of redirects before the policy does, and throws to refuse it. */
+  beforeHop?: (request: HttpRequest) => void;
 }
 
 /** Decompressed bytes. */

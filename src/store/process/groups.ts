@@ -5,6 +5,8 @@ export interface Listed {
   pid: number;
   parent: number;
   group: number;
+  /** Linux tells it. It traces a process whose parent has gone. */
+  session?: number;
 }
 
 /**
@@ -16,8 +18,8 @@ export function groupsUnder(known: Iterable<number>, processes = listProcesses()
   const groupOf = new Map(processes.map(({ pid, group }) => [pid, group]));
   // A set's iterator also visits what is added on the way.
   for (const visited of groups) {
-    for (const { parent, group } of processes) {
-      if (groupOf.get(parent) === visited) groups.add(group);
+    for (const { parent, group, session } of processes) {
+      if (groupOf.get(parent) === visited || session === visited) groups.add(group);
     }
   }
   return groups;
@@ -26,9 +28,9 @@ export function groupsUnder(known: Iterable<number>, processes = listProcesses()
 /** Synchronous, since it is needed while the server exits. */
 function listProcesses(): Listed[] {
   return (process.platform === 'linux' ? fromProc() : fromPs()).flatMap((line) => {
-    const [pid = 0, parent = 0, group = 0] = line.trim().split(/\s+/, 3).map(Number);
+    const [pid = 0, parent = 0, group = 0, session] = line.trim().split(/\s+/, 4).map(Number);
     // To kill(2), group 0 is our own and group 1 is every process.
-    return group > 1 ? { pid, parent, group } : [];
+    return group > 1 ? { pid, parent, group, session } : [];
   });
 }
 

@@ -28,6 +28,7 @@ export interface ProcessTree {
   closed: Promise<Exit>;
   /** Asks the tree to end, and kills what is left once its pipes close or `graceMs` has passed. */
   stop(this: void, graceMs: number): Promise<void>;
+  /** Call this or `release` soon after the program ends, while its id is still its own. */
   kill(this: void): void;
   /** Leaves alone whatever still runs, such as an agent that a password manager started. */
   release(this: void): void;
@@ -67,7 +68,7 @@ function treeOf(child: Child, pid: number): ProcessTree {
   const ending = (event: 'exit' | 'close') =>
     new Promise<Exit>((resolve) => child.once(event, (code, signal) => resolve({ code, signal })));
   const [exited, closed] = [ending('exit'), ending('close')];
-  let groups = new Set([pid]);
+  let groups = [pid];
 
   function send(signal: NodeJS.Signals): void {
     if (!living.has(kill)) return;
@@ -79,10 +80,9 @@ function treeOf(child: Child, pid: number): ProcessTree {
       });
       return;
     }
-    const alive = [...groups].filter((group) => signalGroup(group, 0));
     // Remembered, since a child whose parent obeys the first signal can no longer be traced.
-    groups = alive.length > 0 ? groupsUnder(alive) : new Set();
-    for (const group of groups) signalGroup(group, signal);
+    groups = [...groupsUnder(groups)].filter((group) => signalGroup(group, signal));
+    if (groups.length === 0) release();
   }
 
   function release(): void {
@@ -118,7 +118,7 @@ export function settledWithin(ms: number, work: Promise<unknown>): Promise<void>
 }
 
 /** False if nothing is left in the group that we may signal. */
-function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
+function signalGroup(group: number, signal: NodeJS.Signals): boolean {
   try {
     return process.kill(-group, signal);
   } catch {

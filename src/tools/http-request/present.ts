@@ -71,7 +71,7 @@ export function setbackOf(status: number): ToolResult['setback'] {
   return status >= 500 || status === 408 || status === 429 ? 'passing' : 'lasting';
 }
 
-function whyUnselectable({ status, body }: HttpResult): string | undefined {
+export function whyUnselectable({ status, body }: HttpResult): string | undefined {
   // The path was written for a success, and could hide what the error says.
   if (status >= 400) return `the status is ${status}`;
   if (body.cut !== undefined) return 'the download was cut short';

@@ -30,11 +30,12 @@ export function fillArguments(template: CommandTemplate, values: Values, reader:
   const windows = reader.platform === 'win32';
   const flagStart = windows ? FLAG_START.windows : FLAG_START.posix;
   const batch = windows && BATCH_FILE.test(reader.path);
+  const mayLead = (name: string) => template.allowLeadingDash?.includes(name);
 
   function check(name: string, text: string, leads: boolean): void {
     if (text.includes('\0')) throw invalid(`${name} must not hold a NUL character.`);
     // Not even after `--`, which npm, cargo and kubectl take as the start of another program's flags.
-    if (leads && flagStart.test(text) && !template.allowLeadingDash?.includes(name)) {
+    if (leads && flagStart.test(text) && !mayLead(name)) {
       throw invalid(
         `${name} must not start with "${text[0]}", as the program could take it for a flag. ` +
           `Put ./ before a file's name. The user can list ${name} in the command's allowLeadingDash.`,
@@ -49,8 +50,14 @@ export function fillArguments(template: CommandTemplate, values: Values, reader:
   }
 
   function fill(parts: Parts, row: Values): string {
-    return parts.reduce<string>((before, part) => {
-      if (typeof part === 'string') return before + part;
+    return parts.reduce<string>((before, part, index) => {
+      if (typeof part === 'string') {
+        const empty = before === '' ? parts[index - 1] : undefined;
+        if (typeof empty === 'object' && part.startsWith('-') && !mayLead(empty.name)) {
+          throw invalid(`${empty.name} must not be empty, as "${part}" would then be a flag.`);
+        }
+        return before + part;
+      }
       const text = toText(part.name, row[part.name]);
       check(part.name, text, before === '');
       return before + text;

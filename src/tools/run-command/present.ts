@@ -36,7 +36,9 @@ export async function present(
 
   const { image, ...shown } = content;
   const output = { ...facts, ...shown, tail, truncated: shown.truncated || 'cut' in facts };
-  const ending = facts.cut ?? `ended with ${facts.signal ?? `status ${facts.exit_code}`}`;
+  const ending = facts.cut
+    ? `was ended, as ${facts.cut}`
+    : `ended with ${facts.signal ?? `status ${facts.exit_code}`}`;
   return {
     output,
     content: image ? [readable(output), image] : [readable(output)],
@@ -50,9 +52,9 @@ function outcomeOf(how: Ended['how']): Partial<CommandOutput> {
     case 'exited':
       return { exit_code: how.code ?? undefined, signal: how.signal ?? undefined };
     case 'aborted':
-      return { timed_out: true, cut: 'was ended at its deadline' };
+      return { timed_out: true, cut: 'its deadline passed' };
     case 'overflowed':
-      return { cut: `was cut off, as ${how.why}` };
+      return { cut: how.why };
   }
 }
 
