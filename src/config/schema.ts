@@ -1,10 +1,10 @@
 import type { Infer } from '../schema/infer.ts';
 import type { ObjectSchema, Schema } from '../schema/json-schema.ts';
+import { COMMANDS } from './commands.ts';
 import { DATABASES } from './databases.ts';
 import { FILES } from './files.ts';
-import { OWN_TOOLS, TOOL_FILES } from './own-tools.ts';
-import { COMMANDS } from './commands.ts';
 import { GRAPHQL } from './graphql.ts';
+import { OWN_TOOLS, TOOL_FILES } from './own-tools.ts';
 import { RATE_PATTERN } from './rate.ts';
 import { SECRETS } from './secrets.ts';
 

@@ -59,7 +59,7 @@ describe('a value is never read as a flag', () => {
   });
 
   test('any text is one unchanged argument, or is refused', () => {
-    const text = fc.string({ unit: fc.constantFrom(...'-- "\'$`;&|{}\\\n\0a😀') });
+    const text = fc.string({ unit: fc.constantFrom('😀', ...'-- "\'$`;&|{}\\\n\0a'.split('')) });
     fc.assert(
       fc.property(text, (x) => {
         const run = () => fill(['a', '{{x}}', 'b'], { x });
@@ -71,7 +71,7 @@ describe('a value is never read as a flag', () => {
 });
 
 describe('a batch file', () => {
-  test.each([...'"%!^&|<>()\r\n'])('is never given %j in a value', (mark) => {
+  test.each('"%!^&|<>()\r\n'.split(''))('is never given %j in a value', (mark) => {
     const values = { x: `a${mark}b` };
     for (const path of ['C:\\npx.cmd', 'C:\\BUILD.BAT', 'C:\\build.bat. ']) {
       expect(() => fill(['--x={{x}}'], values, windows(path))).toThrow(/is a batch file/);
