@@ -51,6 +51,7 @@ test('no statement gets round read-only, though the role may write', async () =>
     ['COPY users FROM STDIN', /^DENIED/],
     [`SELECT lo_from_bytea(0, 'x')`, /^DENIED/],
     ['COMMIT; DELETE FROM users', /multiple commands/],
+    [`PREPARE TRANSACTION 'left'`, /cannot PREPARE/],
     ['SET TRANSACTION READ WRITE', /before any query/],
     ['DO $$ BEGIN COMMIT; DELETE FROM users; END $$', /invalid transaction termination/],
     [
@@ -87,6 +88,13 @@ test('COPY to or from the client ends with a word on why', async () => {
   const { query } = await serveDatabase({ url: db.url(), allowWrites: true });
   expect((await query('COPY users TO STDOUT')).note).toContain('Use SELECT');
   await expect(query('COPY users FROM STDIN', { write: true })).rejects.toThrow(/^FAILED: .*COPY/);
+});
+
+test('a write counts every change, past the row cap and past one batch', async () => {
+  const { query } = await serveDatabase({ url: db.url(), allowWrites: true, maxRows: 5 });
+  const sql = 'INSERT INTO orders SELECT generate_series(1, 2500) RETURNING id';
+  expect(await query(sql, { write: true })).toMatchObject({ row_count: 5, changes: 2500 });
+  expect(await db.admin('SELECT count(*) FROM orders')).toEqual([['2500']]);
 });
 
 test('the url can choose a schema', async () => {

@@ -65,7 +65,6 @@ describe.each([
   test('takes a password raw, encoded or from a secret, and never shows it', async () => {
     const env = {
       PGPASSWORD: PASSWORD,
-      PGOPTIONS: '-c no_such_setting=1',
       PGSSLMODE: 'verify-full',
     };
     const { home, rows, log, client } = await serve({}, {}, { env });

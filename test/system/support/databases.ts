@@ -1,12 +1,12 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chownSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import mysql from 'mysql2/promise';
 import pg from 'pg';
 import { vi } from 'vitest';
-import { closedPort } from '../../support/origin.ts';
 
 /** Of the user `app`. It has every character that means something in a URL. */
 export const PASSWORD = 'Wq4z@Kx8#Tn2/Vb6?Hj:9&m';
@@ -16,6 +16,15 @@ const TABLES = `
   CREATE TABLE users (id integer PRIMARY KEY, name varchar(40) NOT NULL);
   CREATE TABLE orders (id integer PRIMARY KEY, user_id integer, FOREIGN KEY (user_id) REFERENCES users (id));
   INSERT INTO users VALUES (1, 'Ada'), (2, 'Lin')`;
+
+/** Unlike `closedPort`, it works outside a test: a file's tests share one server. */
+async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
 
 /** Neither server runs as root. */
 function owner() {
@@ -57,7 +66,7 @@ async function launch(program, args, options, stopSignal, connect) {
 }
 
 export async function startPostgres(tls = undefined) {
-  const [port, { directory, options }] = [await closedPort(), prepare(tls)];
+  const [port, { directory, options }] = [await freePort(), prepare(tls)];
   const bin = `/usr/lib/postgresql/${readdirSync('/usr/lib/postgresql').at(-1)}/bin`;
   const data = join(directory, 'data');
   const auth = ['--auth-local=trust', '--auth-host=scram-sha-256'];
@@ -82,6 +91,7 @@ export async function startPostgres(tls = undefined) {
     '-k',
     directory,
     '-F',
+    '--max_prepared_transactions=1',
     ...(tls ? secure : []),
   ];
   const { connection, stop } = await launch(`${bin}/postgres`, args, options, 'SIGQUIT', () =>
@@ -114,7 +124,7 @@ export async function startPostgres(tls = undefined) {
 }
 
 export async function startMariadb(tls = undefined) {
-  const [port, { directory, options }] = [await closedPort(), prepare(tls)];
+  const [port, { directory, options }] = [await freePort(), prepare(tls)];
   const socketPath = join(directory, 'socket');
   const shared = ['--no-defaults', `--datadir=${directory}/data`, '--innodb-log-file-size=8M'];
   execFileSync(

@@ -1,11 +1,9 @@
 import { userInfo } from 'node:os';
-import { Client, type CustomTypesConfig, DatabaseError, escapeLiteral, type QueryResult } from 'pg';
-import Cursor from 'pg-cursor';
+import { Client, DatabaseError, escapeLiteral, type QueryResult } from 'pg';
 import type { Server } from '../../../config/database-url.ts';
 import { Failure, messageOf } from '../../../contract/failure.ts';
 import { PRODUCT } from '../../../contract/product.ts';
 import { notes } from '../../shape/show.ts';
-import { invalid } from '../../tool.ts';
 import { connect, connectionLost, withinBytes } from '../server.ts';
 import {
   type Driver,
@@ -15,25 +13,12 @@ import {
   type Session,
   sentence,
 } from '../session.ts';
-import { type Collector, collect } from '../table.ts';
+import { collect } from '../table.ts';
 import { POWER_SQL, SCHEMA_SQL } from './catalog.ts';
+import { fetchRows } from './rows.ts';
 
-const BATCH_ROWS = 1000;
 const READ_ONLY_TRANSACTION = '25006';
 const NO_PASSWORD = 'it asks for a password, and none is set';
-
-/** By type id. Any other type stays the server's own text, which is exact. */
-const PARSERS: Record<number, (text: string) => unknown> = {
-  16: (bool) => bool === 't',
-  17: (bytea) => Buffer.from(bytea.slice(2), 'hex'),
-  20: BigInt,
-  21: Number,
-  23: Number,
-  26: Number,
-  700: Number,
-  701: Number,
-};
-const types = { getTypeParser: (id: number) => PARSERS[id] ?? String } as CustomTypesConfig;
 
 export const driver: Driver<Server> = {
   schemaSql: SCHEMA_SQL,
@@ -55,12 +40,11 @@ function connectTo(server: Server, signal: AbortSignal): Promise<Client> {
           user,
           database,
           password: () => server.password ?? Promise.reject(new Error(NO_PASSWORD)),
-          options: options || ' ',
+          options,
           ssl: tls
             ? { ...tls, host, ...(!tls.verifyIdentity && { checkServerIdentity: () => undefined }) }
             : false,
           application_name: PRODUCT.name,
-          types,
         });
         // A query in progress hears of an error too. An idle session fails at its next use.
         client.on('error', () => {});
@@ -98,6 +82,8 @@ function sessionOn(client: Client, server: Server): Session {
         'SET LOCAL DateStyle = ISO; SET LOCAL bytea_output = hex; SET LOCAL extra_float_digits = 3',
         server.schema &&
           `SELECT pg_catalog.set_config('search_path', ${escapeLiteral(server.schema)}, true)`,
+        // With this open, PREPARE TRANSACTION cannot leave the transaction behind in the server.
+        !job.write && 'DECLARE toolgate CURSOR WITH HOLD FOR SELECT',
         // After its first query, a transaction can no longer be made writable.
         `SELECT pg_catalog.pg_backend_pid() AS pid, (${job.allowPrivileged ? 'NULL' : POWER_SQL}) AS power`,
       ];
@@ -133,34 +119,6 @@ function sessionOn(client: Client, server: Server): Session {
     },
     close: () => close(client),
   };
-}
-
-/** A cursor uses the extended protocol, in which the server takes only one statement. */
-async function fetchRows(client: Client, job: Job, { table, add }: Collector) {
-  const cursor = client.query(
-    new Cursor<unknown[]>(job.sql, job.params, { rowMode: 'array', types }),
-  );
-  cursor.on('row', add);
-  client.connection.once('rowDescription', describe);
-  function describe({ fields }: Pick<QueryResult, 'fields'>): void {
-    table.columns = fields.map(({ name }) => name);
-  }
-  const read = (count: number) =>
-    new Promise<QueryResult | undefined>((resolve, reject) =>
-      cursor.read(count, (error, _rows, result) => (error ? reject(error) : resolve(result))),
-    );
-
-  let result: QueryResult | undefined;
-  // A write is read to its end, since rows that are not fetched have no effect.
-  do result = await read(job.write ? 0 : Math.min(BATCH_ROWS, job.maxRows + 1 - table.rows.length));
-  while (!result?.command && result?.rows.length && !table.cut);
-  await cursor.close();
-  client.connection.off('rowDescription', describe);
-
-  if (!result?.command && table.columns.length === 0) throw invalid('sql holds no statement.');
-  if (result?.command === 'COPY' && !job.write) table.note = 'COPY gives no rows here. Use SELECT.';
-  if (job.write) table.changes = result?.command === 'SELECT' ? 0 : (result?.rowCount ?? 0);
-  return { table };
 }
 
 function explain(error: unknown, job: Job): Failure {
