@@ -66,7 +66,9 @@ export async function startTree(launch: Launch): Promise<ProcessTree> {
 
 function treeOf(child: Child, pid: number): ProcessTree {
   const ending = (event: 'exit' | 'close') =>
-    new Promise<Exit>((resolve) => child.once(event, (code, signal) => resolve({ code, signal })));
+    new Promise<Exit>((resolve) =>
+      child.once(event, () => resolve({ code: child.exitCode, signal: child.signalCode })),
+    );
   const [exited, closed] = [ending('exit'), ending('close')];
   let groups = [pid];
 

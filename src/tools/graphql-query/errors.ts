@@ -50,7 +50,7 @@ function lineFor(json: string): string {
 
   const { message, path, locations, extensions, type } = error;
   const code = (isRecord(extensions) ? extensions.code : undefined) ?? type;
-  const [at]: unknown[] = Array.isArray(locations) ? locations : [];
+  const at: unknown = Array.isArray(locations) && locations[0];
   const places = [
     Array.isArray(path) && path.filter((key) => typeof key !== 'object').join('.'),
     isRecord(at) && `line ${JSON.stringify(at.line)}, column ${JSON.stringify(at.column)}`,

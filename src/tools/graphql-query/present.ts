@@ -2,7 +2,7 @@ import { messageOf } from '../../contract/failure.ts';
 import { formatCount } from '../../contract/text.ts';
 import type { HttpResult } from '../../net/http/message.ts';
 import { fitHead } from '../http-request/head.ts';
-import { whyUnselectable } from '../http-request/present.ts';
+import { setbackOf, whyUnselectable } from '../http-request/present.ts';
 import { showContent } from '../shape/content.ts';
 import { decode } from '../shape/decode.ts';
 import type { Query } from '../shape/json/query.ts';
@@ -64,6 +64,8 @@ export async function present(result: HttpResult, how: Presentation, context: To
     output,
     content: [readable(output)],
     summary: `${how.label}: HTTP ${status}${count}, ${body.size} bytes`,
+    // A status of 200 says little here. A note means that the answer is not what was asked for.
+    setback: setbackOf(status) ?? (errors.errors || note ? ('lasting' as const) : undefined),
   };
 }
 

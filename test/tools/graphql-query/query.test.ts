@@ -98,6 +98,17 @@ describe('errors', () => {
     expect((await auditOf(home))[0].summary).toMatch(/^query Pay: HTTP 200, 2 errors/);
   });
 
+  test.each([
+    ['{"data":{"a":1}}', 200, undefined],
+    ['{"data":{"a":1},"errors":[{"message":"No"}]}', 200, 'lasting'],
+    ['<h1>Sign in</h1>', 200, 'lasting'],
+    ['{"errors":[{"message":"Busy"}]}', 429, 'passing'],
+  ])('%s with status %i is a setback to a workflow: %s', async (body, status, expected) => {
+    const origin = await startOrigin(reply(body, JSON_TYPE, status));
+    const { run } = startEngine(allowing(origin));
+    expect((await run('graphql_query', { url: origin.url, query: '{a}' })).setback).toBe(expected);
+  });
+
   test('keep their place when other operations are left out', async () => {
     const query = 'query A {\n token\n}\nquery B { nope }';
     const output = await asking([await startApi()]).ask({ query, operation_name: 'B' });

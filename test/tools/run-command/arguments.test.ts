@@ -60,13 +60,11 @@ describe('a value is never read as a flag', () => {
 
   test('any text is one unchanged argument, or is refused', () => {
     const text = fc.string({ unit: fc.constantFrom('😀', ...'-- "\'$`;&|{}\\\n\0a'.split('')) });
-    fc.assert(
-      fc.property(text, (x) => {
-        const run = () => fill(['a', '{{x}}', 'b'], { x });
-        if (x.startsWith('-') || x.includes('\0')) expect(run).toThrow(/^x must not/);
-        else expect(run()).toEqual(['a', x, 'b']);
-      }),
-    );
+    const isPlain = (x) => !x.startsWith('-') && !x.includes('\0');
+    const run = (x) => fill(['a', '{{x}}', 'b'], { x });
+    fc.assert(fc.property(text.filter(isPlain), (x) => void expect(run(x)).toEqual(['a', x, 'b'])));
+    const others = text.filter((x) => !isPlain(x));
+    fc.assert(fc.property(others, (x) => void expect(() => run(x)).toThrow(/^x must not/)));
   });
 });
 
