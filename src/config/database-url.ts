@@ -21,6 +21,8 @@ export interface Server {
   /** PostgreSQL's start-up options, like `-c search_path=app`. */
   options?: string;
   schema?: string;
+  /** MySQL may be asked for its RSA key over a connection with no TLS. */
+  fetchKey: boolean;
   /** The others are paths of PEM files. */
   tls: { mode: TlsMode; ca?: string; cert?: string; key?: string };
 }
@@ -48,6 +50,7 @@ const OPTIONS = {
   ca: ['sslrootcert', 'sslca'],
   cert: ['sslcert'],
   key: ['sslkey'],
+  fetchKey: ['allowpublickeyretrieval'],
   // These tune the application that the URL was copied from.
   ignored: (
     'applicationname channelbinding charset collation connectionlimit connecttimeout loc ' +
@@ -158,6 +161,7 @@ function toServer(engine: Server['engine'], given: Partial<Record<Option, string
     database: given.database || undefined,
     options,
     schema,
+    fetchKey: given.fetchKey?.toLowerCase() === 'true',
     tls: { mode: socket ? 'disable' : withAuthority(mode, ca), ca, cert, key },
   };
 }

@@ -35,6 +35,7 @@ test.each([
     { engine: 'mysql', port: 3306, tls: { mode: 'verify-full' } },
   ],
   ['mysql://h/d?ssl={"rejectUnauthorized":true}', { tls: { mode: 'verify-full' } }],
+  ['mysql://h/d?allowPublicKeyRetrieval=true', { fetchKey: true }],
   ['mysql+pymysql://h/d?charset=utf8mb4&useSSL=false', { tls: { mode: 'disable' } }],
 ])('reads %s', (url, expected) => {
   expect(parseDatabaseUrl(url)).toMatchObject(expected);

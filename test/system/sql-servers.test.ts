@@ -126,20 +126,20 @@ describe.each([
     expect(await query(`SELECT repeat('x', 50000000) AS many`)).toMatchObject(
       cutBy('maxMegabytes', 0),
     );
-    await vi.waitUntil(async () => !(await isRunning('AS many')), WAIT);
+    await expect.poll(() => isRunning('AS many'), WAIT).toBe(false);
   });
 
   test('a timeout or a cancel ends the query in the database, and other calls go on', async () => {
     const { query, rows } = await serve();
     await expect(query(sleep, { timeout: 1 })).rejects.toThrow(/^TIMEOUT/);
-    await vi.waitUntil(async () => !(await isRunning('sleep')), WAIT);
+    await expect.poll(() => isRunning('sleep'), WAIT).toBe(false);
 
     const cancel = new AbortController();
     query(sleep, { timeout: 90 }, { signal: cancel.signal }).catch(() => {});
     await vi.waitUntil(() => isRunning('sleep'), WAIT);
     expect(await rows('SELECT 1')).toEqual([[1]]);
     cancel.abort();
-    await vi.waitUntil(async () => !(await isRunning('sleep')), WAIT);
+    await expect.poll(() => isRunning('sleep'), WAIT).toBe(false);
   });
 
   test.each([
@@ -150,7 +150,7 @@ describe.each([
     server.query(sleep, { timeout }).catch(() => {});
     await vi.waitUntil(() => isRunning('sleep'), WAIT);
     await end(server);
-    await vi.waitUntil(async () => !(await isRunning('sleep')), WAIT);
+    await expect.poll(() => isRunning('sleep'), WAIT).toBe(false);
   });
 
   test('a connection that breaks under a write is reported, and the write is not repeated', async () => {

@@ -197,7 +197,7 @@ describe('limits', () => {
     expect(await rows('SELECT count(*) FROM users')).toEqual([[2]]);
     cancel.abort();
     await endless;
-    await vi.waitUntil(() => !isLocked(app), { timeout: 10_000 });
+    await expect.poll(() => isLocked(app), { timeout: 10_000 }).toBe(false);
   });
 
   test('more calls than there are sessions all get their own answers', async () => {
@@ -211,7 +211,7 @@ describe('limits', () => {
     query(ENDLESS).catch(() => {});
     await vi.waitUntil(() => isLocked(app), { timeout: 10_000 });
     process.kill(pid, 'SIGKILL');
-    await vi.waitUntil(() => !isLocked(app), { timeout: 10_000 });
+    await expect.poll(() => isLocked(app), { timeout: 10_000 }).toBe(false);
   });
 
   test('an idle session does not keep the server from exiting', async () => {

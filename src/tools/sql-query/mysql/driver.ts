@@ -6,6 +6,7 @@ import mysql, { type Connection, type FieldPacket, type OkPacket, type QueryErro
 import type { Server } from '../../../config/database-url.ts';
 import { codeOf, Failure } from '../../../contract/failure.ts';
 import { formatCount } from '../../../contract/text.ts';
+import { fixedAddresses } from '../../../policy/address.ts';
 import { invalid } from '../../tool.ts';
 import { connect, connectionLost, withinBytes } from '../server.ts';
 import {
@@ -52,6 +53,9 @@ function connectTo(server: Server, signal: AbortSignal): Promise<Connection> {
           ssl,
           // With this flag, LOAD DATA LOCAL would ask for a file of this machine.
           flags: ['-LOCAL_FILES'],
+          // On loopback, nobody stands between who could swap the key.
+          allowPublicKeyRetrieval:
+            server.fetchKey || fixedAddresses(host)?.[0]?.class === 'loopback',
           connectTimeout: 0,
           rowsAsArray: true,
           supportBigNumbers: true,
@@ -107,7 +111,10 @@ function sessionOn(connection: Connection, server: Server): Session {
       `/*!50708 , max_execution_time = ${job.backstopMs} */`,
     ];
     await send(`SET SESSION ${settings.join(' ')}`);
-    if (job.write) return void (await send('START TRANSACTION'));
+    if (job.write) {
+      await send('START TRANSACTION');
+      return;
+    }
     await send('SET SESSION TRANSACTION READ ONLY');
     // One statement can commit a plain transaction, lift the mode and write: a compound one, a
     // procedure, or DDL under SET STATEMENT. An XA transaction ends only for who knows its name.

@@ -17,6 +17,11 @@ import { collect } from '../table.ts';
 import { POWER_SQL, SCHEMA_SQL } from './catalog.ts';
 import { fetchRows } from './rows.ts';
 
+interface Facts {
+  pid: number;
+  power: string | null;
+}
+
 const READ_ONLY_TRANSACTION = '25006';
 const NO_PASSWORD = 'it asks for a password, and none is set';
 
@@ -65,13 +70,14 @@ function close(client: Client): void {
 }
 
 function sessionOn(client: Client, server: Server): Session {
-  let backend: unknown;
+  let backend: number | undefined;
 
-  async function finish(job: Job): Promise<void> {
-    if (job.write) return void (await client.query('COMMIT'));
-    // Some writes get past a read-only transaction, such as those of large objects.
-    const { rows } = await client.query('SELECT pg_catalog.txid_current_if_assigned() AS id');
-    if (rows[0].id !== null) throw refusedWrite(job, 'it made a change, which was rolled back');
+  /** Some writes get past a read-only transaction, such as those of large objects. */
+  async function checkUnchanged(job: Job): Promise<void> {
+    const { rowCount } = await client.query(
+      'SELECT WHERE pg_catalog.txid_current_if_assigned() IS NOT NULL',
+    );
+    if (rowCount) throw refusedWrite(job, 'it made a change, which was rolled back');
   }
 
   return {
@@ -90,16 +96,18 @@ function sessionOn(client: Client, server: Server): Session {
       const results = await client.query(setUp.filter(Boolean).join(';')).catch((error) => {
         throw explain(error, job);
       });
-      const { pid, power } = (results as unknown as QueryResult[]).at(-1)?.rows[0] ?? {};
-      if (power !== null) throw refusedRole(job, power);
-      backend = pid;
+      // Several statements give a result each, which the library's types leave out.
+      const facts = (results as unknown as QueryResult<Facts>[]).at(-1)?.rows[0];
+      if (facts?.power !== null) throw refusedRole(job, facts?.power ?? 'unknown rights');
+      backend = facts.pid;
     },
     async run(job) {
       const collector = collect(job);
       try {
         const fetching = fetchRows(client, job, collector);
         const outcome = await withinBytes(client.connection.stream, job, collector.table, fetching);
-        if (!outcome.running) await finish(job);
+        if (job.write) await client.query('COMMIT');
+        else if (!outcome.running) await checkUnchanged(job);
         return outcome;
       } catch (error) {
         throw explain(error, job);

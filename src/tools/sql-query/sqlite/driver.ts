@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import type { Location } from '../../../config/database-url.ts';
 import { Failure } from '../../../contract/failure.ts';
@@ -25,22 +26,24 @@ function startProcess(path: string): Session {
     serialization: 'advanced',
     windowsHide: true,
   });
-  const stderr = child.stderr ? text(child.stderr).catch(() => '') : '';
+  const stderr = text(child.stderr as Readable).catch(() => '');
   const ended = new Promise<string>((resolve) => {
     child.on('error', (error) => resolve(error.message));
-    child.on('exit', async (status, signal) => {
-      resolve(/^\w*Error: .*/m.exec(await stderr)?.[0] ?? signal ?? `status ${status}`);
+    child.on('exit', (status, signal) => {
+      resolve(
+        stderr.then((said) => /^\w*Error: .*/m.exec(said)?.[0] ?? signal ?? `status ${status}`),
+      );
     });
   });
-  let last: Job | undefined;
+  let current: Job | undefined;
   const close = () => void child.kill('SIGKILL');
 
   return {
-    async begin() {
+    async begin(job) {
+      current = job;
       if (!child.connected) throw crashed(await ended);
     },
     async run(job) {
-      last = job;
       child.send({ path, job } satisfies Question, () => {});
       const answer = await Promise.race([
         once(child, 'message').then(([message]) => message as Answer),
@@ -54,7 +57,7 @@ function startProcess(path: string): Session {
     async stop() {
       close();
       await ended;
-      if (last?.write) await rollBack(path, last);
+      if (current?.write) await rollBack(path, current);
     },
     close,
   };
