@@ -92,7 +92,7 @@ export function activate(context: ExtensionContext): void {
   void settings.publish().then(async ({ editor }) => {
     if (editor.autoStart) await server.start();
     else log.info('toolgate.editor.autoStart is off, so the server starts with the first command.');
-    context.subscriptions.push(trackMilestones(home, settings));
+    context.subscriptions.push(trackMilestones(extensionId, home, settings));
     await clients.refresh();
   });
 }

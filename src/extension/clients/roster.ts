@@ -5,7 +5,7 @@ import { messageOf } from '../../contract/failure.ts';
 import type { Home } from '../../store/home.ts';
 import { listLive } from '../../store/live.ts';
 import { directoryStamp, feed } from '../activity/feed.ts';
-import { tickStep } from '../help/tick-step.ts';
+import { markStep } from '../help/steps.ts';
 import type { Log } from '../log.ts';
 import type { EditorSettings } from '../settings/editor-settings.ts';
 import { unreadable } from '../views/row.ts';
@@ -59,8 +59,7 @@ export function clientRoster({ context, home, bundled, settings, log }: RosterPa
     const now = all.some(({ state }) => state === 'current') || live.some(isAgent);
     if (now !== configured) {
       configured = now;
-      setContext('clientConfigured', now);
-      if (now) tickStep(context.extension.id, 'connect');
+      markStep(context.extension.id, 'connect', now);
     }
     return { all, live };
   }

@@ -1,36 +1,39 @@
-import { commands, Disposable } from 'vscode';
+import { Disposable } from 'vscode';
 import { EDITOR_CLIENT } from '../../contract/product.ts';
 import type { Home } from '../../store/home.ts';
 import { feed } from '../activity/feed.ts';
 import { recentCalls } from '../activity/recent-calls.ts';
 import type { EditorSettings } from '../settings/editor-settings.ts';
+import { markStep, type Step } from './steps.ts';
 
-type Milestone = 'called' | 'agentCalled' | 'hasRules' | 'hasSecrets';
+/** Ticks off the walkthrough by what the user has really done. */
+export function trackMilestones(
+  extensionId: string,
+  home: Home,
+  settings: EditorSettings,
+): Disposable {
+  const reached = new Set<Step>();
 
-/** What the user has really done, as the context keys that tick off the walkthrough. */
-export function trackMilestones(home: Home, settings: EditorSettings): Disposable {
-  const reached = new Set<Milestone>();
-
-  function mark(milestone: Milestone, isReached: unknown): void {
-    if (!isReached || reached.has(milestone)) return;
-    reached.add(milestone);
-    void commands.executeCommand('setContext', `toolgate.${milestone}`, true);
+  function mark(step: Step, isReached: unknown): void {
+    if (!isReached || reached.has(step)) return;
+    reached.add(step);
+    markStep(extensionId, step);
   }
 
   const audit = feed(recentCalls(home)).onChange((reading) => {
     const calls = reading.kind === 'ready' ? reading.data : [];
-    mark('called', calls.length > 0);
+    mark('try', calls.length > 0);
     mark(
-      'agentCalled',
+      'watch',
       calls.some(({ client }) => client !== EDITOR_CLIENT),
     );
-    if (reached.has('agentCalled')) audit.dispose();
+    if (reached.has('watch')) audit.dispose();
   });
 
   function markSettings(): void {
     const config = settings.published.value?.config;
-    mark('hasRules', config?.network.allow.length);
-    mark('hasSecrets', Object.keys(config?.secrets ?? {}).length);
+    mark('allow', config?.network.allow.length);
+    mark('secret', Object.keys(config?.secrets ?? {}).length);
   }
 
   markSettings();

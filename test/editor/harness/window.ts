@@ -57,12 +57,14 @@ export async function openWindow(
 
     /** Runs one of the extension's commands from the palette. */
     async runCommand(title: string) {
-      await execute('workbench.action.showCommands');
-      await quickInput.locator('input[type=text]').fill(`>MCP Toolgate: ${title}`);
-      await quickInput
-        .getByRole('option', { name: `MCP Toolgate: ${title}` })
-        .first()
-        .click();
+      const name = `MCP Toolgate: ${title}`;
+      const quickly = { timeout: 4000 };
+      // A tab that is still opening takes the focus, which closes the palette.
+      await vi.waitFor(async () => {
+        await execute('workbench.action.showCommands');
+        await quickInput.locator('input[type=text]').fill(`>${name}`, quickly);
+        await quickInput.getByRole('option', { name }).first().click(quickly);
+      }, SOON);
     },
 
     /** Types into the quick input that shows `hint` in its placeholder or prompt, and accepts. */
