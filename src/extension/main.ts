@@ -24,7 +24,7 @@ export function activate(context: ExtensionContext): void {
   const home = defaultHome(env.uriScheme);
   const bundled = context.asAbsolutePath('dist/toolgate.js');
   const log = window.createOutputChannel(PRODUCT.title, { log: true });
-  const settings = followEditorSettings(home);
+  const settings = followEditorSettings(home, context.globalStorageUri);
 
   /** Publishes first, so that no server starts under settings that the user has since changed. */
   async function windowLaunch() {

@@ -40,10 +40,24 @@ async function save() {
   await unsaved().waitFor({ state: 'detached' });
 }
 
+/** Replaces some text of settings.json in a tab, whether or not JSON is left. */
+async function rewrite(from, to) {
+  await window.execute('workbench.action.openSettingsJson');
+  await window.evaluate(
+    (api, change) => {
+      const tab = api.window.activeTextEditor;
+      const text = tab.document.getText().replace(change.from, change.to);
+      return tab.edit((edit) => edit.replace(new api.Range(0, 0, tab.document.lineCount, 0), text));
+    },
+    { from, to },
+  );
+  await window.execute('workbench.action.files.save');
+  await window.execute('workbench.action.closeActiveEditor');
+}
+
 beforeAll(async () => {
   service = await startService();
   editor = await startEditor('CODE_SERVER_PREFIX', {
-    'files.autoSave': 'off',
     'toolgate.network.allow': RULES,
     'toolgate.network.deny': ['*.prod.example.com'],
   });
@@ -79,6 +93,7 @@ test('a URL is tested with no connection, and the deciding rule is named', async
   await shows(field('Verdict'), /Refused[^]*By the deny rule \*\.prod\.example\.com/);
   await field('URL to test').fill('https://api.example.com');
   await shows(field('Verdict'), /Allowed.*if the name resolves to a public[^]*a private address/);
+  await window.screenshot('settings-test');
   await field('URL to test').fill(`${service.url}/v1/users`);
   await shows(field('Verdict'), /Needs approval[^]*loopback/);
   expect(service.requests).toEqual([]);
@@ -93,6 +108,7 @@ test('a rule is suggested from refusals, previewed, and in force once it is save
   await button(`Allow ${rule}`).click();
   await shows(unsaved(), /Of 3 recent calls, 3 more would be allowed[^]*\/v1\/orders\/17/);
   await shows(field('Verdict'), /Allowed[^]*By the allow rule GET/);
+  await window.page.mouse.move(900, 50);
   await window.screenshot('settings');
   expect(await get('/v1/users')).toMatch(/^DENIED/);
 
@@ -168,6 +184,7 @@ test("a secret's value goes through the password box, and never to the page", as
 
   await enter('New origin of github', 'uploads.github.com');
   await save();
+  await button('Secrets').click();
   await window.screenshot('settings-secrets');
   expect(saved('secrets')).toEqual({
     github: { origins: ['api.github.com', 'uploads.github.com'] },
@@ -189,22 +206,19 @@ test('closing the tab with unsaved changes says so, and loses none', async () =>
   await window.execute('workbench.action.closeActiveEditor');
   await window.notification('1 unsaved change').getByRole('button', { name: 'Review' }).click();
   await shows(unsaved(), /add late\.test/);
+  expect(saved('network.deny')).not.toContain('late.test');
   await button('Discard').click();
   await unsaved().waitFor({ state: 'detached' });
 });
 
 test('a save that the editor refuses says why, and keeps the change', async () => {
-  await window.execute('workbench.action.openSettingsJson');
-  await window.evaluate((api) =>
-    api.window.activeTextEditor.edit((edit) => edit.insert(new api.Position(0, 0), ' ')),
-  );
-  await window.execute('toolgate.openSettings');
+  await rewrite('"git.enabled": false,', '"git.enabled": false');
   await enter('New deny rule', 'kept.test');
   await button('Save').click();
-  await shows(unsaved().getByRole('alert'), /Not saved.*unsaved changes/);
+  await shows(unsaved().getByRole('alert'), /Not saved.*correct errors/);
+  expect(await get('/v1/users')).toContain('Ada');
 
-  await window.execute('workbench.action.openSettingsJson');
-  await window.execute('workbench.action.revertAndCloseActiveEditor');
+  await rewrite('"git.enabled": false', '"git.enabled": false,');
   await window.execute('notifications.clearAll');
   await save();
   expect(saved('network.deny')).toContain('kept.test');
@@ -241,6 +255,15 @@ test('"whitelist" finds the rules in the native settings, where a mistyped one w
   await button('Remove GETT example.com').click();
   await save();
   expect(await get('/v1/users')).toContain('Ada');
+});
+
+test('a deny rule that lost its quotes, which the editor reads as no rule, stops calls', async () => {
+  await rewrite('"*.prod.example.com"', 'prod.example.com');
+  await window.notification(/toolgate.network.deny is not valid JSON at line \d+/).waitFor();
+  expect(await get('/v1/users')).toMatch(/^DENIED/);
+
+  await rewrite('prod.example.com', '"*.prod.example.com"');
+  await expect.poll(() => get('/v1/users'), SOON).toContain('Ada');
 });
 
 test("an agent's text stays text, and the page runs no script but its own", async () => {

@@ -1,8 +1,11 @@
-import { ConfigurationTarget, workspace } from 'vscode';
+import { unwatchFile, watchFile } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { ConfigurationTarget, Uri, workspace } from 'vscode';
 import type { Home } from '../../store/home.ts';
 import { type Disposable, type Observable, observable } from '../observable.ts';
 import { serial } from '../serial.ts';
 import { SECTION } from './catalog.ts';
+import { damageIn } from './damage.ts';
 import { PROXY_SETTINGS, withEditorProxy } from './editor-proxy.ts';
 import { type Published, publish } from './publish.ts';
 import { userValues, type Values } from './user-values.ts';
@@ -22,17 +25,23 @@ export interface EditorSettings extends Disposable {
   append(key: string, item: string): Promise<void>;
 }
 
+const WATCH_INTERVAL_MS = 1000;
+
 /**
  * Publishes the user's settings whenever they change. A change of config.json is never a reason to
  * write it, so two windows cannot set each other off.
  */
-export function followEditorSettings(home: Home): EditorSettings {
+export function followEditorSettings(home: Home, globalStorage: Uri): EditorSettings {
+  // No API names the file. In a remote window it is on the other machine, and goes unchecked.
+  const file = Uri.joinPath(globalStorage, '..', '..', 'settings.json').fsPath;
   const published = observable<Published | undefined>(undefined);
   const inTurn = serial();
 
   const publishLatest = () =>
     inTurn(async () => {
-      const outcome = await publish(home, withEditorProxy(userValues(userValue), userValue));
+      const damage = damageIn(await readFile(file, 'utf8').catch(() => ''));
+      const values = withEditorProxy(userValues(userValue), userValue);
+      const outcome = await publish(home, values, damage);
       published.set(outcome);
       return outcome;
     });
@@ -41,6 +50,10 @@ export function followEditorSettings(home: Home): EditorSettings {
     if ([SECTION, ...PROXY_SETTINGS].some((id) => event.affectsConfiguration(id)))
       void publishLatest();
   });
+
+  // Breaking or mending the syntax need not change a value, and then the editor says nothing.
+  const onFileChange = () => void publishLatest();
+  watchFile(file, { interval: WATCH_INTERVAL_MS, persistent: false }, onFileChange);
 
   async function update(key: string, edit: (value: unknown) => unknown): Promise<void> {
     const id = `${SECTION}.${key}`;
@@ -62,7 +75,10 @@ export function followEditorSettings(home: Home): EditorSettings {
         const items = [typed ?? []].flat();
         return items.includes(item) ? items : [...items, item];
       }),
-    dispose: () => void subscription.dispose(),
+    dispose() {
+      subscription.dispose();
+      unwatchFile(file, onFileChange);
+    },
   };
 }
 

@@ -20,26 +20,34 @@ export interface Published {
 const NOTE =
   "Written by MCP Toolgate from the editor's user settings. Change those, not this file.";
 
-/** Makes config.json say what `values` say, and tells what a server will make of them. */
-export async function publish(home: Home, values: Values): Promise<Published> {
-  const faults = await writeIfChanged(home, values).then(
+/**
+ * Makes config.json say what `values` say, and tells what a server will make of them. `damage` is
+ * what is wrong with the file that they came from. They may then lack a rule, so tools are paused.
+ */
+export async function publish(
+  home: Home,
+  values: Values,
+  damage: string[] = [],
+): Promise<Published> {
+  const written = damage.length > 0 ? { ...values, paused: true } : values;
+  const faults = await writeIfChanged(home, written).then(
     () => [],
     (error: unknown) => [
       `Servers still use the earlier settings: ${home.config} cannot be written (${messageOf(error)}).`,
     ],
   );
   const settings = await compileValues(values);
-  if (settings.ok) {
+  if (settings.ok && damage.length === 0) {
     const { config } = settings.value;
     return { config, editor: config.editor, problems: faults };
   }
   const own = checkConfig({ editor: structuredClone(values.editor) ?? {} });
-  const problems = settings.problems.map(({ place, message }) =>
+  const problems = (settings.ok ? [] : settings.problems).map(({ place, message }) =>
     formatProblem({ place: [SECTION, ...place], message }),
   );
   return {
     editor: (own.ok ? own.value : defaultConfig()).editor,
-    problems: [...faults, ...problems],
+    problems: [...faults, ...damage, ...problems],
   };
 }
 

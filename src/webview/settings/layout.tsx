@@ -5,9 +5,12 @@ import type { Verdict } from './protocol.ts';
 /** Brings a section or a setting into view, and takes the keyboard there. */
 export function reveal(id: string): void {
   const place = document.getElementById(id);
-  const input = place?.matches('section') ? null : place?.querySelector('input, select');
-  place?.scrollIntoView();
-  ((input as HTMLElement | null) ?? place)?.focus();
+  if (!place) return;
+  // scrollIntoView would also scroll the editor's own frames around the page.
+  place.closest('.scroller')?.scrollTo({ top: place.offsetTop });
+  const input =
+    place.tagName === 'SECTION' ? null : place.querySelector<HTMLElement>('input, select');
+  (input ?? place).focus({ preventScroll: true });
 }
 
 export function Section({ title, children }: { title: string; children: ComponentChildren }) {

@@ -134,7 +134,7 @@ function NewHostLimit() {
           class="mono grow"
           aria-label="Host to limit"
           aria-describedby={id}
-          placeholder="api.github.com"
+          placeholder="A host, like api.github.com"
           spellcheck={false}
           value={host}
           onInput={({ currentTarget }) => setHost(currentTarget.value)}

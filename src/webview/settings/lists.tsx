@@ -30,8 +30,10 @@ export function RowList({ list, noun, example }: ListProps) {
             ) : (
               <>
                 <div class="row" onDblClick={() => setEditing(item.text)}>
-                  <span class="mono">{item.text}</span>
-                  <span class="grow muted meaning">{item.meaning}</span>
+                  <span class="mono rule">{item.text}</span>
+                  <span class="grow muted meaning" title={item.meaning}>
+                    {item.meaning}
+                  </span>
                   {item.unsaved && <span class="badge">unsaved</span>}
                   {!!item.calls && (
                     <span class="muted count">{formatCount(item.calls, 'call')}</span>
@@ -136,7 +138,7 @@ function ItemInput({ list, noun, example, numeric, replacing, onDone }: InputPro
           aria-label={`${replacing ? 'Changed' : 'New'} ${noun}`}
           aria-invalid={Boolean(problem)}
           aria-describedby={id}
-          placeholder={example}
+          placeholder={numeric ? example : `New ${noun}, like ${example}`}
           spellcheck={false}
           value={typed}
           onInput={({ currentTarget }) => setTyped(currentTarget.value)}

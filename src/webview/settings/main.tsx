@@ -16,7 +16,7 @@ const SECTIONS = Object.entries({ Network, Tools, Limits, Cache, Secrets });
 function App({ state, ask }: PageProps<SettingsPage>) {
   const wanted = state?.reveal;
   useEffect(() => {
-    if (wanted) reveal(wanted.key);
+    if (wanted) reveal(wanted.key === 'rateLimits' ? 'tools' : wanted.key);
   }, [wanted?.turn]);
   if (!state) return null;
   return (
@@ -43,7 +43,7 @@ function App({ state, ask }: PageProps<SettingsPage>) {
   );
 }
 
-function Header({ state: { problems, paused } }: { state: SettingsState }) {
+function Header({ state: { problems, refusing, paused } }: { state: SettingsState }) {
   const run = useRun();
   return (
     <header>
@@ -60,7 +60,7 @@ function Header({ state: { problems, paused } }: { state: SettingsState }) {
       {problems.length > 0 && (
         <div class="banner invalid">
           <Notice tone="bad">
-            <strong>The saved settings need fixing.</strong>
+            {refusing && <strong>Every call is refused until this is fixed and saved.</strong>}
             {problems.map((problem) => (
               <div key={problem}>{problem}</div>
             ))}

@@ -70,7 +70,7 @@ export function Network({ state }: { state: SettingsState }) {
           </>
         }
       >
-        <ChipList list={ports} noun="blocked port" example="5432" numeric />
+        <ChipList list={ports} noun="blocked port" example="New port" numeric />
       </Setting>
     </>
   );

@@ -120,6 +120,8 @@ export interface Form {
 export interface SettingsState extends Form {
   /** What is wrong with the saved settings. */
   problems: string[];
+  /** Whether those problems stop every call. */
+  refusing: boolean;
   paused: boolean;
   /** The HTTP methods that a URL can be tested with. */
   methods: readonly string[];

@@ -74,7 +74,7 @@ function Outcome({ trial }: { trial: Trial }) {
 }
 
 function Grounds({ decided: { verdict, rule, reason, remedy } }: { decided: Case }) {
-  // A refusal that no rule made either has a remedy, or comes from a default.
+  // A refusal by the mode or by a blocked port comes with a remedy, and one by a deny rule with none.
   if (rule !== 'default' && !remedy) {
     return (
       <>
@@ -84,7 +84,7 @@ function Grounds({ decided: { verdict, rule, reason, remedy } }: { decided: Case
   }
   return (
     <>
-      By default: {reason}.{' '}
+      {rule === 'default' ? 'By default:' : 'Because'} {reason}.{' '}
       {remedy && (
         <>
           The rule <code>{remedy}</code> would allow it.

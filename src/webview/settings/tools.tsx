@@ -21,7 +21,7 @@ export function Tools({ state: { tools } }: { state: SettingsState }) {
       }
     >
       {tools ? (
-        <table id="rateLimits">
+        <table class="tools">
           <thead>
             <tr>
               <th scope="col">Tool</th>
@@ -56,7 +56,7 @@ function Tool({ tool: { name, title, access, rate } }: { tool: ToolRow }) {
     <tr>
       <th scope="row">
         <div class="row">
-          <span class="mono">{name}</span>
+          <span class="mono name">{name}</span>
           <span class={title ? 'muted' : 'warning'}>
             {title ?? 'The server lists no such tool'}
           </span>

@@ -50,10 +50,12 @@ export function settingsModel({ home, health, settings }: PageParts) {
     if (json !== last.json) last = { json, revision: last.revision + 1 };
     const compiled = await compileValues(draft);
     const names = stored.value.kind === 'ready' ? stored.value.data : storedNames(home);
-    const { status } = health.value;
+    const { status, published } = health.value;
     return {
       ...(await formOf({ saved, draft, status, stored: names, calls: recent })),
       problems: problemsOf(health.value),
+      // The one problem that leaves valid settings in force is a config.json that cannot be written.
+      refusing: !(published?.config && published.problems.length > 0),
       paused: saved.paused === true,
       methods: HTTP_METHODS,
       changes: unsaved,
@@ -72,6 +74,8 @@ export function settingsModel({ home, health, settings }: PageParts) {
     const pending = changesBetween(settings.values(), drafted()).map(({ path }) => path);
     edits.set(edits.value.filter((edit) => pending.some((path) => isUnder(edit.path, path))));
   }
+
+  health.onChange(dropSpentEdits);
 
   const requests: Omit<SettingsPage['requests'], 'run'> = {
     check: (edit) => checkEdit(drafted(), edit),

@@ -34,7 +34,7 @@ export function trialOf(
   const { policy } = settings.value;
   const byName = decideOnName(policy, target);
   const [likely, ...otherwise] = byName ? [caseOf(byName)] : casesFor(policy, target, calls);
-  const note = switchNote(settings.value, target);
+  const note = noteOn(settings.value, target, likely);
   return { kind: 'decided', target: describeTarget(target), likely, otherwise, note };
 }
 
@@ -93,10 +93,13 @@ function samplesOf(range: Range): Address[] {
   return [...inside, ...ends.map((ip) => parseAddress(String(ip)))];
 }
 
-function switchNote({ config }: Settings, target: Target): string | undefined {
+/** What stands between the rules' verdict and the call. */
+function noteOn({ config }: Settings, target: Target, { verdict }: Case): string | undefined {
   if (config.paused) return 'All tools are paused, so the call is refused for now.';
   const tool = target.kind === 'http' ? 'http_request' : 'tcp_connect';
   const access = config.tools[tool];
   if (access === 'off') return `${tool} is switched off, so its calls are refused anyway.`;
-  return access === 'ask' ? `${tool} is set to ask every time.` : undefined;
+  if (verdict === 'ask' && config.approvals.waitSeconds === 0)
+    return 'The wait for approval is 0, so the call is refused and you are not asked.';
+  return verdict === 'allow' && access === 'ask' ? `${tool} is set to ask every time.` : undefined;
 }
