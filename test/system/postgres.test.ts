@@ -97,6 +97,11 @@ test('a write counts every change, past the row cap and past one batch', async (
   expect(await db.admin('SELECT count(*) FROM orders')).toEqual([['2500']]);
 });
 
+test('an error that quotes a long value is cut', async () => {
+  const { query } = await serveDatabase({ url: db.url() });
+  await expect(query(`SELECT repeat('x', 1000000)::int`)).rejects.toThrow(/^FAILED: .{1,2100}…$/);
+});
+
 test('the url can choose a schema', async () => {
   for (const option of ['schema=other', 'options=-c%20search_path%3Dother']) {
     const { rows } = await serveDatabase({ url: `${db.url()}?${option}` });

@@ -1,7 +1,10 @@
 import type { Location } from '../../config/database-url.ts';
 import { Failure } from '../../contract/failure.ts';
+import { clip } from '../shape/page.ts';
 import type { Param } from './params.ts';
 import type { Limits, Table } from './table.ts';
+
+const MAX_SAID_BYTES = 2000;
 
 /** One statement, and what it may do. */
 export interface Job extends Limits {
@@ -59,6 +62,8 @@ export function denied(database: string, setting: string, message: string): Fail
   return new Failure('DENIED', message, { rule: `databases.${database}.${setting}` });
 }
 
-export function sentence(text: string): string {
-  return /[.?!]$/.test(text) ? text : `${text}.`;
+/** What a database said. It may quote a value of any size. */
+export function sentence(said: string): string {
+  const text = clip(said, MAX_SAID_BYTES);
+  return /[.?!…]$/.test(text) ? text : `${text}.`;
 }

@@ -98,7 +98,7 @@ describe('beside an application in WAL mode', () => {
   const script = `PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 0; ${USERS}`;
 
   test('sees each commit and nothing uncommitted, and holds no checkpoint up', async () => {
-    const { app, rows, query } = await start({ script });
+    const { app, rows, query, directory } = await start({ script });
     const count = async () => (await rows('SELECT count(*) FROM users'))[0][0];
     expect(await count()).toBe(2);
     app.exec(`BEGIN IMMEDIATE; INSERT INTO users VALUES (3, 'Kim')`);
@@ -111,5 +111,11 @@ describe('beside an application in WAL mode', () => {
     expect(app.prepare('PRAGMA integrity_check').get().integrity_check).toBe('ok');
     app.close();
     expect(await count()).toBe(3);
+
+    // The application removes the -wal and -shm files only if nothing else holds the database.
+    app.open();
+    app.exec('SELECT * FROM users');
+    app.close();
+    expect(readdirSync(directory)).toEqual(['app.db']);
   });
 });

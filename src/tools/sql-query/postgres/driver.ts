@@ -136,6 +136,8 @@ function explain(error: unknown, job: Job): Failure {
   const { code, message, position, detail, hint } = error;
   if (code === READ_ONLY_TRANSACTION && !job.write) return refusedWrite(job, message);
   const where = position ? `, at character ${position}` : '';
-  const said = notes(`${message} (${code}${where}).`, detail && sentence(detail), hint);
+  const said = notes(
+    ...[`${message} (${code}${where})`, detail, hint].map((text) => text && sentence(text)),
+  );
   return new Failure('FAILED', `${job.database} said: ${said}`);
 }
