@@ -13,6 +13,7 @@ const SERVER_SIDE = [
   'store',
   'net',
   'tools',
+  'upstream',
   'engine',
   'server',
 ];
@@ -46,7 +47,7 @@ test('a folder imports only from those above it', () => {
 test.each([
   ['the editor', /^vscode$/, ['extension']],
   ['the network', /^(node:(net|tls|dns|dgram|https|http2)|undici)\b/, ['net']],
-  ['the MCP SDK', /^@modelcontextprotocol\//, ['server', 'extension']],
+  ['the MCP SDK', /^@modelcontextprotocol\//, ['upstream', 'server', 'extension']],
   [
     'files and processes',
     /^node:(fs|child_process)\b/,

@@ -7,6 +7,7 @@ import { GRAPHQL } from './graphql.ts';
 import { OWN_TOOLS, TOOL_FILES } from './own-tools.ts';
 import { RATE_PATTERN } from './rate.ts';
 import { SECRETS } from './secrets.ts';
+import { SERVERS } from './servers.ts';
 
 export const CONFIG_VERSION = 1;
 
@@ -191,6 +192,7 @@ export const SETTINGS = {
   },
   ownTools: OWN_TOOLS,
   toolFiles: TOOL_FILES,
+  servers: SERVERS,
   paused: {
     type: 'boolean',
     default: false,

@@ -19,6 +19,7 @@ export function toCallResult(outcome: ToolResult | Failure): CallToolResult {
       _meta: { 'toolgate/failure': { code: outcome.code, ...outcome.details } },
     };
   }
+  if (outcome.relayed) return outcome.relayed as CallToolResult;
   const { output, content = [{ type: 'text', text: JSON.stringify(output) }] } = outcome;
   return { content, structuredContent: output };
 }

@@ -26,6 +26,7 @@ export function homeAt(directory: string) {
     questions: join(root, 'questions', 'v1'),
     grants: join(root, 'grants', 'v1'),
     trusted: join(root, 'trusted', 'v1'),
+    catalog: join(root, 'catalog', 'v1'),
     secrets: join(root, 'secrets'),
     results: join(root, 'results', 'v1'),
   } as const;

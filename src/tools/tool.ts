@@ -62,6 +62,8 @@ export interface ToolResult<Output = Record<string, unknown>> {
   output: Output;
   /** For clients that ignore structured output. Defaults to the output as JSON. */
   content?: Content[];
+  /** A hosted server's own answer, which the client gets in place of the two above. */
+  relayed?: Record<string, unknown>;
   /** One line for the audit. */
   summary: string;
   /** It is a result, but one that a workflow stops at, like HTTP 404. A `passing` one may be retried. */

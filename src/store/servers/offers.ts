@@ -1,0 +1,32 @@
+import { hash } from 'node:crypto';
+import type { ServerSetting } from '../../config/servers.ts';
+import type { Offer } from '../../contract/upstream.ts';
+import type { Home } from '../home.ts';
+import { notesIn } from '../notes.ts';
+
+/** A server's key as a file name, which is distinct also where case is ignored. */
+export function fileNameOf(key: string): string {
+  return `${key.replaceAll(/\W/g, '_').slice(0, 40)}-${hash('sha256', key).slice(0, 12)}`;
+}
+
+/** Changes with what is started or connected to, and not with how it is governed. */
+export function launchHash(server: ServerSetting): string {
+  const { type, command, args, cwd, env, inheritEnv, secrets } = server;
+  const { url, headers, secretHeaders, oauth } = server;
+  const local = [command, args, cwd, env, inheritEnv, secrets];
+  return hash('sha256', JSON.stringify([type, local, url, headers, secretHeaders, oauth]));
+}
+
+/** What each server offered when it last ran, so that lists need not start it. */
+export function offersIn(home: Home) {
+  const notes = notesIn<{ launch: string; offer: Offer }>(home.catalog, () => true);
+  return {
+    get(key: string, server: ServerSetting): Offer | undefined {
+      const note = notes.get(fileNameOf(key));
+      return note?.launch === launchHash(server) ? note.offer : undefined;
+    },
+    put: (key: string, server: ServerSetting, offer: Offer) =>
+      notes.put(fileNameOf(key), { launch: launchHash(server), offer }),
+    remove: (key: string) => notes.remove(fileNameOf(key)),
+  };
+}
