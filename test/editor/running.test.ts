@@ -203,6 +203,19 @@ test('a result too long for a tab can be saved whole', async () => {
   await expect.poll(() => readFileSync(file, 'utf8') === PAGES['/huge'][1], SOON).toBe(true);
 });
 
+test('a workflow is put together from its fields, and run', async () => {
+  await open('workflow');
+  await button('Add to steps').click();
+  await field('steps[0].id').fill('feed');
+  await field('steps[0].tool').fill('http_request');
+  await button('Add to steps[0].arguments').click();
+  await field('Name 1 in steps[0].arguments').fill('url');
+  await field('steps[0].arguments.url').fill(`${base}/feed?workflow`);
+  await button('Run').click();
+  await expect.poll(result, SOON).toEqual({ language: 'xml', end: PAGES['/feed'][1] });
+  expect(received).toMatchObject([{ url: '/feed?workflow' }]);
+});
+
 test('cancelling ends the request at the origin', async () => {
   await runInForm({ url: `${base}/hang` });
   await expect.poll(() => received, SOON).toHaveLength(1);

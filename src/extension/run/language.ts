@@ -26,6 +26,7 @@ function languageOf(start: string, type: string): string {
   // A page has been made Markdown, unless it was asked for raw.
   if (/[/.]x?html?\b/i.test(type)) return start.startsWith('<') ? 'html' : 'markdown';
   if (/[/+.]xml\b/i.test(type) || start.startsWith('<?xml')) return 'xml';
+  if (!type && /^<[\w:-]+[\s/>]/.test(start)) return 'xml';
   return /markdown|\.md$/i.test(type) ? 'markdown' : 'plaintext';
 }
 

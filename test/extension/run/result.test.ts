@@ -63,6 +63,7 @@ test.each([
   ['12', 'text/plain', 'plaintext'],
   ['[Home](/)', 'text/html; charset=utf-8', 'markdown'],
   ['<p>Hi', 'text/html', 'html'],
+  ['<feed></feed>', '', 'xml'],
   ['<svg/>', 'image/svg+xml', 'xml'],
   ['{"a": [1, ', 'application/json', 'jsonl'],
   ['{"\\u0024schema": "https://elsewhere.test/"}', 'application/json', 'jsonl'],
