@@ -200,6 +200,16 @@ test("a secret's value goes through the password box, and never to the page", as
   await field('Secret github').waitFor({ state: 'detached' });
 });
 
+test('what is half typed outlasts a visit to another tab', async () => {
+  await field('New allow rule').fill('half.te');
+  await window.execute('workbench.action.files.newUntitledFile');
+  await get('/v1/users');
+  await window.execute('workbench.action.closeActiveEditor');
+  await shows(group('Allow Rules'), /2 calls/);
+  expect(await field('New allow rule').inputValue()).toBe('half.te');
+  await field('New allow rule').press('Escape');
+});
+
 test('closing the tab with unsaved changes says so, and loses none', async () => {
   await enter('New deny rule', 'late.test');
   await unsaved().waitFor();
@@ -277,6 +287,17 @@ test("an agent's text stays text, and the page runs no script but its own", asyn
   const policy = await page().locator('meta[http-equiv]').getAttribute('content');
   expect(policy).toMatch(/^default-src 'none'; script-src 'nonce-[^']+';/);
   expect(policy).not.toContain('unsafe');
+});
+
+test('beside a wide sidebar, nothing needs scrolling sideways', async () => {
+  await window.openSidebar();
+  await button('Add Secret…').waitFor();
+  await window.screenshot('settings-narrow');
+  const overflow = await page()
+    .locator('.scroller')
+    .evaluate((list) => list.scrollWidth - list.clientWidth);
+  expect(overflow).toBe(0);
+  await window.execute('workbench.action.closeSidebar');
 });
 
 test('every control has a name, and the colours follow the theme', async () => {

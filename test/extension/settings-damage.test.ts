@@ -1,7 +1,7 @@
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
 import { damageIn } from '../../src/extension/settings/damage.ts';
-import { publish } from '../../src/extension/settings/publish.ts';
+import { compileValues, publish } from '../../src/extension/settings/publish.ts';
 import { startEngine } from '../support/engine.ts';
 import { scratchHome } from '../support/home.ts';
 import { startOrigin } from '../support/origin.ts';
@@ -30,14 +30,16 @@ test.each([
   expect(damageIn(text)).toEqual([expect.stringContaining(problem)]);
 });
 
-test('no lost quote, bracket, colon or comma drops a deny rule unreported', () => {
+test('no lost quote, bracket, colon or comma drops a deny rule unreported', async () => {
   const text = file('  "[json]": { "a": [1, "x"] },', DENY, '  "editor.tabSize": 2');
   const marks = [...text.matchAll(/["[\]{}:,]/g)].map(({ index }) => index);
-  fc.assert(
-    fc.property(fc.subarray(marks, { minLength: 1, maxLength: 2 }), (lost) => {
+  await fc.assert(
+    fc.asyncProperty(fc.subarray(marks, { minLength: 1, maxLength: 2 }), async (lost) => {
       const broken = text.replaceAll(/./g, (mark, index) => (lost.includes(index) ? '' : mark));
-      const kept = String(parse(broken)?.['toolgate.network.deny']) === 'a.test,b.test';
-      expect(kept || damageIn(broken).length > 0, broken).toBe(true);
+      const deny = parse(broken)?.['toolgate.network.deny'];
+      const { ok } = await compileValues({ network: { deny } });
+      const reported = !ok || damageIn(broken).length > 0;
+      expect(reported || String(deny) === 'a.test,b.test', broken).toBe(true);
     }),
     { numRuns: 3000 },
   );

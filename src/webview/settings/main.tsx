@@ -1,4 +1,4 @@
-import { useEffect } from 'preact/hooks';
+import { useEffect, useRef } from 'preact/hooks';
 import { Icon, Notice } from '../controls.tsx';
 import { mount, type PageProps } from '../mount.tsx';
 import './settings.css';
@@ -13,7 +13,10 @@ import { Tools } from './tools.tsx';
 
 const SECTIONS = Object.entries({ Network, Tools, Limits, Cache, Secrets });
 
-function App({ state, ask }: PageProps<SettingsPage>) {
+function App({ state: latest, ask }: PageProps<SettingsPage>) {
+  // There is none for a moment when the tab comes back, and what is half typed must outlast that.
+  const last = useRef(latest);
+  const state = (last.current = latest ?? last.current);
   const wanted = state?.reveal;
   useEffect(() => {
     if (wanted) reveal(wanted.key === 'rateLimits' ? 'tools' : wanted.key);

@@ -7,7 +7,7 @@ const MAX_REST_MS = 500;
 
 /**
  * Like `derived`, for a value that takes time to compute, and with one listener at a time. It is
- * undefined until the first run ends. Changes that come during a run lead to one more.
+ * undefined until that listener's first run ends. Changes that come during a run lead to one more.
  */
 export function computed<T>(
   inputs: Observable<unknown>[],
@@ -43,6 +43,7 @@ export function computed<T>(
       return {
         dispose() {
           followed = false;
+          value = undefined;
           for (const subscription of subscriptions) subscription.dispose();
         },
       };

@@ -37,6 +37,7 @@ export function itemsAt(values: Values, path: Path): unknown[] {
 }
 
 export function includes(items: unknown[], item: unknown): boolean {
+  if (typeof item !== 'object') return items.includes(item);
   return items.some((other) => isDeepStrictEqual(other, item));
 }
 
