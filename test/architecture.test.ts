@@ -10,6 +10,7 @@ const SERVER_SIDE = [
   'contract',
   'config',
   'policy',
+  'authoring',
   'store',
   'net',
   'tools',

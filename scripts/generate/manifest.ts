@@ -1,6 +1,7 @@
 import { PRODUCT } from '../../src/contract/product.ts';
 import { COMMANDS, type CommandSpec } from '../../src/extension/commands/table.ts';
 import { CATALOG, type Setting } from '../../src/extension/settings/catalog.ts';
+import { TOOLS_SCHEMA, VALIDATION } from './tool-schema.ts';
 
 interface Manifest {
   contributes: object;
@@ -19,6 +20,7 @@ export function withGeneratedParts(text: string): string {
       icon: icon && `$(${icon})`,
     })),
     menus: menusOf(commands),
+    ...VALIDATION,
     configuration: {
       title: PRODUCT.title,
       properties: Object.fromEntries(
@@ -44,6 +46,8 @@ function contribution(setting: Setting, order: number): object {
   const { description, ...schema } = setting.schema;
   return {
     ...schema,
+    // The server checks these one by one, so its schema of the setting leaves them open.
+    ...(setting.id === 'toolgate.ownTools' && TOOLS_SCHEMA),
     default: defaultOf(setting),
     markdownDescription: description,
     // Only the user's own settings count: a repository, or an agent in one, cannot widen policy.

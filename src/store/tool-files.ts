@@ -10,7 +10,7 @@ import { stampOf } from './stamp.ts';
 export const REPOSITORY_FOLDER = '.toolgate';
 
 const TOOL_FILE = /^[^.].*\.(ya?ml|jsonc?)$/i;
-const MAX_MB = 4;
+export const MAX_MB = 4;
 const MAX_IN_FOLDER = 200;
 
 export interface ToolFile {
@@ -57,11 +57,16 @@ export function stampOfAll(home: Home, files: ToolFile[]): string {
 }
 
 export async function readToolFile(path: string): Promise<string> {
+  return (await readTextFile(path)).text;
+}
+
+export async function readTextFile(path: string, maxMb = MAX_MB) {
   const stats = statSync(path);
   if (!stats.isFile()) throw new Error('it is not a file');
-  if (stats.size > MAX_MB * 2 ** 20) throw new Error(`it is over ${MAX_MB} MB`);
+  if (stats.size > maxMb * 2 ** 20) throw new Error(`it is over ${maxMb} MB`);
   const { legacyHookDecode } = await import('@exodus/bytes/encoding-lite.js');
-  return legacyHookDecode(readFileSync(path), 'utf-8');
+  const bytes = readFileSync(path);
+  return { bytes, text: legacyHookDecode(bytes, 'utf-8') };
 }
 
 /** The text of each repository file that the user has approved. */

@@ -1,5 +1,6 @@
 import { existsSync, mkdtempSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { formatFault } from '../../authoring/review.ts';
 import { Failure, messageOf } from '../../contract/failure.ts';
 import { PRODUCT } from '../../contract/product.ts';
 import { listAuditFiles } from '../../store/audit/files.ts';
@@ -14,10 +15,19 @@ const CHECKS: Record<string, (launch: Launch) => string | Promise<string>> = {
   runtime: () =>
     `toolgate ${PRODUCT.version} on Node ${process.versions.node}, ${process.platform} ${process.arch}`,
   home: ({ home }) => checkHome(home),
-  async settings({ home }) {
-    const { problems } = await inspect(home);
+  async settings({ home, roots }) {
+    const { problems } = await inspect(home, roots);
     if (problems.length > 0) throw new Error(`${home.config}: ${problems.join(' ')}`);
     return existsSync(home.config) ? `${home.config} is valid` : `defaults (no ${home.config})`;
+  },
+  async 'own tools'({ home, roots }) {
+    const { tools, ownTools } = await inspect(home, roots);
+    if (ownTools.faults.length > 0) throw new Error(ownTools.faults.map(formatFault).join(' '));
+    const waiting = ownTools.files.filter(({ approved }) => !approved);
+    return [
+      `${tools.filter(({ source }) => source).length} loaded`,
+      ...waiting.map(({ path }) => `${path} waits for approval`),
+    ].join('; ');
   },
   async server(launch) {
     const started = performance.now();
@@ -42,7 +52,7 @@ export async function doctor(launch: Launch): Promise<void> {
   await printTable(rows);
   if (failed.length > 0) {
     throw new Failure(
-      failed.includes('settings') ? 'CONFIG' : 'FAILED',
+      failed.includes('settings') || failed.includes('own tools') ? 'CONFIG' : 'FAILED',
       `Checks failed: ${failed.join(', ')}.`,
     );
   }

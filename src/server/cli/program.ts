@@ -6,6 +6,7 @@ import { CLI_HOME, homeAt } from '../../store/home.ts';
 import { type AuditOptions, audit } from './audit.ts';
 import type { Launch } from './client.ts';
 import { EXIT_CODE_HELP, EXIT_CODES } from './exit-codes.ts';
+import type { ImportFlags } from './import.ts';
 import { plain } from './terminal.ts';
 import { tools } from './tools.ts';
 
@@ -46,11 +47,46 @@ function defineProgram(script: string): Command {
     return { script, home: homeAt(home || CLI_HOME), roots: root };
   }
 
-  program
+  const listing = program
     .command('tools')
     .description('list the tools, with their state and limit')
     .option('--json', 'print their full schemas')
-    .action(({ json = false }: { json?: boolean }) => tools(launch().home, json));
+    .action(({ json = false }: { json?: boolean }) => tools(launch(), json));
+  const toolFile = () => import('./tool-file.ts');
+  listing
+    .command('review')
+    .description("show a repository's tool file, and what it would run or reach")
+    .argument('<file>')
+    .action(async (file: string) =>
+      (await toolFile()).review(launch(), file, listing.opts().json === true),
+    );
+  listing
+    .command('approve')
+    .description("show a repository's tool file, and approve that exact text")
+    .argument('<file>')
+    .option('--sha256 <hash>', 'approve with no question, if the file has this hash')
+    .action(async (file: string, { sha256 }: { sha256?: string }) =>
+      (await toolFile()).approve(launch(), file, sha256),
+    );
+  listing
+    .command('revoke')
+    .description("withdraw the approval of a repository's tool file")
+    .argument('<file>')
+    .action(async (file: string) => (await toolFile()).revoke(launch(), file));
+
+  program
+    .command('import')
+    .description('list the requests in an OpenAPI document or a .http file, or make tools of some')
+    .argument('<file>')
+    .argument('[names...]', 'the tools to make; * matches any text, and - reads names from stdin')
+    .option('--out <file>', 'the new tool file (default: in .toolgate, named after the source)')
+    .option('--server <url>', "the API's address, in place of the OpenAPI document's")
+    .option('--var <name=value...>', 'the value of a server variable or a {{variable}}')
+    .option('--secret <name>', 'a secret for the requests that name no credential')
+    .option('--json', 'print the outcome as JSON')
+    .action(async (file: string, names: string[], options: ImportFlags) =>
+      (await import('./import.ts')).importTools(launch(), file, names, options),
+    );
 
   program
     .command('call')

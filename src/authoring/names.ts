@@ -1,0 +1,30 @@
+export function snakeCase(words: string): string {
+  return words
+    .normalize('NFKD')
+    .replaceAll(/\p{M}/gu, '')
+    .replaceAll(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/g, '_')
+    .replaceAll(/[^a-z\d]+/gi, '_')
+    .replaceAll(/^_|_$/g, '')
+    .toLowerCase();
+}
+
+/** `wanted`, or it with the first number that makes it free. */
+export function freeName(wanted: string, isTaken: (name: string) => boolean, max = 64): string {
+  for (let count = 1; ; count++) {
+    const suffix = count > 1 ? `_${count}` : '';
+    const name = wanted.slice(0, max - suffix.length) + suffix;
+    if (!isTaken(name)) return name;
+  }
+}
+
+/** A name that both a slot and every client accept, as near to the original as can be. */
+export function inputName(original: string, taken: object): string {
+  const plain = original.replaceAll(/[^\w-]+/g, '_').replaceAll(/^[_-]+|_+$/g, '') || 'value';
+  // `in` also keeps clear of `constructor` and its like.
+  return freeName(/^\d/.test(plain) ? `_${plain}` : plain, (name) => name in taken);
+}
+
+/** Text that a template must not read slots into. */
+export function literal(text: string): string {
+  return text.replaceAll('{{', '\\{{');
+}
