@@ -96,7 +96,10 @@ const TOOL: Schema = {
         { ...ARGUMENTS.get(BASES[kind]), ...DEFINITION.properties[kind] },
       ]),
     ),
-    workflow: { ...workflow, properties: { ...workflow.properties, steps: { ...steps, items: STEP } } },
+    workflow: {
+      ...workflow,
+      properties: { ...workflow.properties, steps: { ...steps, items: STEP } },
+    },
   },
 };
 

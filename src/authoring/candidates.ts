@@ -44,7 +44,11 @@ export function nameDrafts(drafts: Draft[], surroundings: Surroundings) {
     const { request, notes, title, description, input } = draft;
     const words = snakeCase(draft.name) || snakeCase(request);
     const stands = /^[a-z]/.test(words) && !slipOf(words, builtIn);
-    const name = freeName(stands ? words : `api_${words}`, (free) => taken.has(free), MAX_TOOL_NAME);
+    const name = freeName(
+      stands ? words : `api_${words}`,
+      (free) => taken.has(free),
+      MAX_TOOL_NAME,
+    );
     taken.add(name);
     const http = withoutEmpty({ ...draft.http, secret: secretFor(draft) }, 'query', 'headers');
     const definition = withoutEmpty({ title, description, input, http }, 'input');

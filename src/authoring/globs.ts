@@ -3,7 +3,7 @@ export const PERSONAL_FOLDER = 'tools';
 
 /** The paths that an editor can take for tool files without reading the settings. */
 export function toolFileGlobs(...extensions: string[]): string[] {
-  return ['**/.toolgate/*', `**/.toolgate/*/${PERSONAL_FOLDER}/*`, '**/*.toolgate'].flatMap((stem) =>
-    extensions.map((extension) => `${stem}.${extension}`),
+  return ['**/.toolgate/*', `**/.toolgate/*/${PERSONAL_FOLDER}/*`, '**/*.toolgate'].flatMap(
+    (stem) => extensions.map((extension) => `${stem}.${extension}`),
   );
 }

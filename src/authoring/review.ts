@@ -33,7 +33,10 @@ export function reviewTools(now: Members, before: Members): ToolReview[] {
     return { name, change, effects: effectsOf(membersOf(definition)) };
   });
   const gone = Object.keys(before).filter((name) => !Object.hasOwn(now, name));
-  return [...present, ...gone.map((name): ToolReview => ({ name, change: 'removed', effects: {} }))];
+  return [
+    ...present,
+    ...gone.map((name): ToolReview => ({ name, change: 'removed', effects: {} })),
+  ];
 }
 
 function effectsOf({ description, http, graphql, sql, command, workflow }: Members) {

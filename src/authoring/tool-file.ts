@@ -3,8 +3,14 @@ import { oneLine } from '../contract/text.ts';
 import type { Candidate } from './imported.ts';
 
 /** The text of a tool file. In YAML, each tool's notes stand above it. */
-export function renderToolFile(tools: Candidate[], source: string, format: 'json' | 'yaml'): string {
-  const value = { tools: Object.fromEntries(tools.map(({ name, definition }) => [name, definition])) };
+export function renderToolFile(
+  tools: Candidate[],
+  source: string,
+  format: 'json' | 'yaml',
+): string {
+  const value = {
+    tools: Object.fromEntries(tools.map(({ name, definition }) => [name, definition])),
+  };
   if (format === 'json') return `${JSON.stringify(value, null, 2)}\n`;
 
   const comment = (lines: string[]) => lines.map((line) => ` ${oneLine(line, 300)}`).join('\n');

@@ -77,5 +77,7 @@ function multipartBody(text: string, type: string, inputs: Inputs): Record<strin
     fields.set(name, [...(fields.get(name) ?? []), value]);
   }
   if (fields.size === 0) throw new Unsupported('Its body has no part under its boundary.');
-  return Object.fromEntries([...fields].map(([name, all]) => [name, all.length > 1 ? all : all[0]]));
+  return Object.fromEntries(
+    [...fields].map(([name, all]) => [name, all.length > 1 ? all : all[0]]),
+  );
 }

@@ -78,7 +78,9 @@ function draftOf(block: Block, inputs: Inputs, hostVariables: Set<string>): Draf
   const request = `${method} ${origin}${path}`;
   const description = prose([block.title, ...block.comments].filter(Boolean).join('. '));
   return {
-    name: /[a-z]/i.test(nameOf(block)) ? nameOf(block) : `${method} ${path.replaceAll('{{', 'by ')}`,
+    name: /[a-z]/i.test(nameOf(block))
+      ? nameOf(block)
+      : `${method} ${path.replaceAll('{{', 'by ')}`,
     request,
     description: description.replaceAll('.. ', '. ') || request,
     input: inputs.usedIn(http),
@@ -96,14 +98,18 @@ function textsIn(value: unknown): string[] {
 /** In a body whose fields could not be told apart, such as `password: hunter2` in plain text. */
 function hasLabelledSecret(body: unknown, type: string): boolean {
   if (typeof body !== 'string' || /urlencoded/i.test(type)) return false;
-  const labelled = body.matchAll(/(?<![\w"-])([\w-]+)'?[ \t]*[:=][ \t]*\\?["']?(?![\s"'\\$]|\{\{)/g);
+  const labelled = body.matchAll(
+    /(?<![\w"-])([\w-]+)'?[ \t]*[:=][ \t]*\\?["']?(?![\s"'\\$]|\{\{)/g,
+  );
   return [...labelled].some(([, name = '']) => /pass(word|wd)|secret|token|api.?key/i.test(name));
 }
 
 function headersOf(fields: [string, string][], inputs: Inputs, claim: Claim) {
   const headers: Record<string, string> = {};
   const isAuthorization = ([name]: [string, string]) => Number(/^authorization$/i.test(name));
-  for (const [name, written] of fields.toSorted((a, b) => isAuthorization(b) - isAuthorization(a))) {
+  for (const [name, written] of fields.toSorted(
+    (a, b) => isAuthorization(b) - isAuthorization(a),
+  )) {
     if (NOT_SENT.test(name)) continue;
     const value = inputs.expand(written, true);
     const attachment = isAuthorization([name, value])

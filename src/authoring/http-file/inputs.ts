@@ -57,10 +57,12 @@ export function inputsOf({ variables, directives }: Block, given: Record<string,
       if (value === undefined) return slotFor(variable);
       if (within.includes(variable)) throw new Unsupported(`${variable} is defined by itself.`);
       if (++expansions > MAX_EXPANSIONS) throw new Unsupported('It has too many variables.');
-      const isAddress = /^https?:\/\//i.test(value) || (fixed && /host|url|server|domain/i.test(variable));
+      const isAddress =
+        /^https?:\/\//i.test(value) || (fixed && /host|url|server|domain/i.test(variable));
       if (!isAddress && (isSecretName(variable) || looksLikeKey(value))) return slotFor(variable);
       if (!fixed && PLAIN_VALUE.test(value)) return slotFor(variable, value);
-      if (written.trim().startsWith('%')) return slotFor(variable, value.includes('{{') ? undefined : value);
+      if (written.trim().startsWith('%'))
+        return slotFor(variable, value.includes('{{') ? undefined : value);
       return expand(value, fixed, [...within, variable]);
     });
     if (expanded.length > MAX_LENGTH) throw new Unsupported('It is over 1 MB.');

@@ -25,7 +25,10 @@ const AFTER_BODY = /^(>\s+\{%|>\s+\S+\.js\s*$|>>!?\s+\S|<>\s+\S)/;
 /** Reads the forms of both REST Client and the JetBrains HTTP Client. */
 export function parseHttpFile(text: string): Block[] {
   const lines = text.split(/\r\n?|\n/);
-  const starts = [0, ...lines.flatMap((line, index) => (index && /^\s*###/.test(line) ? index : []))];
+  const starts = [
+    0,
+    ...lines.flatMap((line, index) => (index && /^\s*###/.test(line) ? index : [])),
+  ];
   const [latest, first] = [new Map<string, string>(), new Map<string, string>()];
   const define = (name: string, value: string) => {
     latest.set(name, value);

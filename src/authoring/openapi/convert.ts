@@ -101,7 +101,8 @@ function keyOf(place: unknown, name: unknown): string {
 
 /** JSON, where the API offers a choice. */
 function acceptOf(document: Node, { responses }: Node): string | undefined {
-  const [, success] = Object.entries(nodeOf(responses)).find(([code]) => code.startsWith('2')) ?? [];
+  const [, success] =
+    Object.entries(nodeOf(responses)).find(([code]) => code.startsWith('2')) ?? [];
   try {
     const types = Object.keys(nodeOf(resolve(document, success).content));
     return types.length > 1 ? types.find((type) => /^[\w.+/-]+json$/.test(type)) : undefined;

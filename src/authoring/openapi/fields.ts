@@ -17,7 +17,8 @@ export function spread(name: string, written: Schema, path = ''): Spread | undef
   const schema = mainChoice(written);
   if (isA('array', schema)) {
     const item = mainChoice(schema.items ?? {});
-    if (!isA('object', item) && !isA('array', item)) return { schema, fields: [[`${name}[]`, path]] };
+    if (!isA('object', item) && !isA('array', item))
+      return { schema, fields: [[`${name}[]`, path]] };
     const items = Array.from({ length: MAX_ITEMS }, (_, index) =>
       spread(`${name}[${index}]`, item, `${path}[${index}]`),
     );

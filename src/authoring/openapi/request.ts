@@ -61,7 +61,10 @@ export function requestBuilder(document: Node) {
     const [media] = Object.values(nodeOf(parameter.content));
     const written = parameter.schema ?? nodeOf(media).schema ?? { type: 'string' };
     const description = brief(parameter.description, 300);
-    const schema: Node = { ...toInputSchema(document, written), ...(description && { description }) };
+    const schema: Node = {
+      ...toInputSchema(document, written),
+      ...(description && { description }),
+    };
     // JSON numbers lose the last digits of a long id, and in a URL or header it is text anyway.
     if (schema.format === 'int64' && schema.type === 'integer') schema.type = ['integer', 'string'];
     const required = parameter.required === true || parameter.in === 'path';
@@ -90,7 +93,8 @@ export function requestBuilder(document: Node) {
     const filled = address.replaceAll(/\{([^{}]+)\}/g, (_whole, name: string) => {
       const declared = parameters.find((each) => each.in === 'path' && each.name === name);
       const lead = { label: '.', matrix: `;${name}=` }[textOf(declared?.style)] ?? '';
-      if (!slots.has(name)) slots.set(name, slot(joined(valueOf(declared ?? { name, in: 'path' }))));
+      if (!slots.has(name))
+        slots.set(name, slot(joined(valueOf(declared ?? { name, in: 'path' }))));
       return lead + slots.get(name);
     });
     for (const parameter of parameters) {
@@ -101,7 +105,9 @@ export function requestBuilder(document: Node) {
         headers[name] = slot(joined(valueOf(parameter)));
       }
     }
-    return lists.length > 0 ? `${filled}${filled.includes('?') ? '&' : '?'}${lists.join('&')}` : filled;
+    return lists.length > 0
+      ? `${filled}${filled.includes('?') ? '&' : '?'}${lists.join('&')}`
+      : filled;
   }
 
   function membersOf(node: Node): Value[] {

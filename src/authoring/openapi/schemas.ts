@@ -46,7 +46,9 @@ export function toInputSchema(document: Node, written: unknown): Schema {
 
     const inner = (member: unknown) => convert(member, room - 1, [...above, id]);
     const members = writableMembers(document, node);
-    const required = members.map(([name]) => name).filter((key) => listOf(node.required).includes(key));
+    const required = members
+      .map(([name]) => name)
+      .filter((key) => listOf(node.required).includes(key));
     const choices = listOf(node.oneOf ?? node.anyOf).map(inner);
     if (node.nullable === true && choices.length > 0) choices.push({ type: 'null' });
     const others = Object.keys(nodeOf(node.additionalProperties)).length > 0;

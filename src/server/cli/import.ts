@@ -7,6 +7,7 @@ import type { Candidate, Converted, ImportOutcome } from '../../authoring/import
 import { snakeCase } from '../../authoring/names.ts';
 import { convertOpenApi } from '../../authoring/openapi/convert.ts';
 import { renderToolFile } from '../../authoring/tool-file.ts';
+import { defaultConfig } from '../../config/parse.ts';
 import { codeOf, Failure, messageOf } from '../../contract/failure.ts';
 import { formatCount, oneLine } from '../../contract/text.ts';
 import { suggestName } from '../../schema/nearest.ts';
@@ -33,7 +34,12 @@ const MAX_SOURCE_MB = 64;
 const invalid = (why: string) => new Failure('INVALID_ARGUMENTS', why);
 
 /** With no names, only lists what could be made. */
-export async function importTools(launch: Launch, file: string, names: string[], flags: ImportFlags) {
+export async function importTools(
+  launch: Launch,
+  file: string,
+  names: string[],
+  flags: ImportFlags,
+) {
   const { drafts, ...found } = await convert(file, flags);
   const stem = snakeCase(found.title || parse(file).name).slice(0, 40) || 'api';
   const named = nameDrafts(drafts, { stem, secret: flags.secret, ...(await namesInUse(launch)) });
@@ -105,7 +111,8 @@ function pick(candidates: Candidate[], patterns: string[]): Candidate[] {
 /** Asks the real loader, so that no tool is written with a fault. The others join `skipped`. */
 function thoseThatLoad(candidates: Candidate[], { skipped }: Pick<Converted, 'skipped'>) {
   const definitions = Object.fromEntries(candidates.map((each) => [each.name, each.definition]));
-  const { faults } = loadOwnTools([settingsSource(structuredClone(definitions))], BUILT_IN_TOOLS);
+  const source = settingsSource(structuredClone(definitions));
+  const { faults } = loadOwnTools([source], BUILT_IN_TOOLS, defaultConfig());
   return candidates.filter(({ name, request }) => {
     const fault = faults.find(({ tool }) => tool === name);
     if (fault) skipped.unshift({ request, reason: fault.message.replace(/^ownTools\./, '') });

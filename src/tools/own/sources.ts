@@ -45,7 +45,7 @@ export async function fileSource(home: Home, { path, proposed }: ToolFile, inspe
   }
   if (!source.approved && !inspect) return source;
 
-  const document = (await import('./document.ts')).parseToolFile(path, text);
+  const document = (await import('../../authoring/document.ts')).parseToolFile(path, text);
   if ('fault' in document) {
     const { place, offset, fault } = document;
     return failed(offset, `${formatPlace(place ?? []) || 'The file'} ${fault}`);

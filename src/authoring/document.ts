@@ -1,8 +1,8 @@
 import { findNodeAtLocation, parseTree } from 'jsonc-parser';
 import { isMap, isNode, isScalar, parseDocument, Scalar, visit } from 'yaml';
-import { parseJsonc } from '../../config/jsonc.ts';
-import { messageOf } from '../../contract/failure.ts';
-import type { Place } from '../../schema/json-schema.ts';
+import { parseJsonc } from '../config/jsonc.ts';
+import { messageOf } from '../contract/failure.ts';
+import type { Place } from '../schema/json-schema.ts';
 
 /** A tool file, read. */
 export type ToolDocument =
