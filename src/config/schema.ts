@@ -193,11 +193,6 @@ export const SETTINGS = {
   ownTools: OWN_TOOLS,
   toolFiles: TOOL_FILES,
   servers: SERVERS,
-  paused: {
-    type: 'boolean',
-    default: false,
-    description: 'Refuse every call of every client.',
-  },
   approvals,
   rateLimits: {
     type: 'object',
@@ -227,7 +222,12 @@ export const SETTINGS = {
 export const CONFIG_SCHEMA = {
   type: 'object',
   additionalProperties: false,
-  properties: { $schema: { type: 'string' }, version: { type: 'integer' }, ...SETTINGS },
+  properties: {
+    $schema: { type: 'string' },
+    version: { type: 'integer' },
+    paused: { type: 'boolean', default: false },
+    ...SETTINGS,
+  },
 } as const satisfies ObjectSchema;
 
 export type Config = Infer<typeof CONFIG_SCHEMA>;

@@ -19,6 +19,7 @@ export function homeAt(directory: string) {
   return {
     root,
     config: join(root, 'config.json'),
+    paused: join(root, 'paused'),
     audit: join(root, 'audit'),
     limits: join(root, 'limits', 'v1'),
     cache: join(root, 'cache'),

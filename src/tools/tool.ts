@@ -121,6 +121,14 @@ export const READS_LOCALLY = {
   openWorldHint: false,
 } as const;
 
+/** For a tool that can change something elsewhere, whether or not a given call does. */
+export const ACTS_ON_THE_WORLD = {
+  readOnlyHint: false,
+  destructiveHint: true,
+  idempotentHint: false,
+  openWorldHint: true,
+} as const;
+
 export function invalid(message: string): Failure {
   return new Failure('INVALID_ARGUMENTS', message);
 }

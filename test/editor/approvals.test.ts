@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { connectAgent, copyEntry } from './harness/agents.ts';
 import { startEditor } from './harness/editor.ts';
 import { startService } from './harness/service.ts';
@@ -89,7 +89,12 @@ test('a tool can be set to ask every time, and be answered from the sidebar', as
   await window.editSettings({ 'toolgate.tools': undefined });
 });
 
-test('one command pauses every tool of every client', async () => {
+test('one command pauses every tool of every client, even with the settings unsaved', async () => {
+  await window.execute('workbench.action.openSettingsJson');
+  await window.evaluate((api) =>
+    api.window.activeTextEditor.edit((edit) => edit.insert(new api.Position(0, 0), ' ')),
+  );
+  onTestFinished(() => window.execute('workbench.action.revertAndCloseActiveEditor'));
   await window.runCommand('Pause All Tools');
   await expect.poll(() => window.statusBar.innerText(), SOON).toContain('paused');
   expect(await request(`${service.url}/health`)).toContain('DENIED: The user has paused all tools');

@@ -12,7 +12,7 @@ const DENY = '  "toolgate.network.deny": ["a.test", "b.test"],';
 
 test.each([
   ['no file', ''],
-  ['comments and a trailing comma', file('// "toolgate.paused": true', DENY)],
+  ['comments and a trailing comma', file('// "toolgate.timeout": 5', DENY)],
   ["another setting's missing comma", file('"editor.tabSize": 2', DENY, '"a": 1 "b": 2')],
   ['a setting in a comment, beside a fault', file('/*', DENY, '*/', '"a": 1 "b": 2')],
   ["another setting's repeat", file('"a": 1,', '"a": 2,', DENY)],

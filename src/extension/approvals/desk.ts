@@ -109,8 +109,8 @@ export function approvalDesk(home: Home, settings: EditorSettings, tabs: ReportT
           const switches = isRecord(typed) ? typed : {};
           return { ...switches, [label]: switches[label] === 'ask' ? 'on' : 'ask' };
         }),
-      'toolgate.pause': () => settings.update('paused', () => true),
-      'toolgate.resume': () => settings.update('paused', () => undefined),
+      'toolgate.pause': () => settings.pause(true),
+      'toolgate.resume': () => settings.pause(false),
     },
   };
 }

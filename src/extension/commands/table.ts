@@ -41,14 +41,14 @@ const APPROVALS = {
   'toolgate.pause': {
     title: 'Pause All Tools',
     icon: 'debug-pause',
-    inPalette: '!config.toolgate.paused',
-    menus: [inTitle('tools', 'navigation@0', '!config.toolgate.paused')],
+    inPalette: '!toolgate.paused',
+    menus: [inTitle('tools', 'navigation@0', '!toolgate.paused')],
   },
   'toolgate.resume': {
     title: 'Resume All Tools',
     icon: 'debug-continue',
-    inPalette: 'config.toolgate.paused',
-    menus: [inTitle('tools', 'navigation@0', 'config.toolgate.paused')],
+    inPalette: 'toolgate.paused',
+    menus: [inTitle('tools', 'navigation@0', 'toolgate.paused')],
   },
   'toolgate.allowOnce': rowAction('Allow Once', 'check', 'approvals', /^waiting/, 1),
   'toolgate.allowForAnHour': rowAction('Allow for an Hour', 'history', 'approvals', /^waiting/, 2),

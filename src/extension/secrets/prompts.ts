@@ -51,16 +51,19 @@ export async function askName(settable: string[], taken: string[]): Promise<stri
 export async function askSetting(): Promise<SecretSetting | undefined> {
   const split = (text: string) => text.split(/[\s,]+/).filter(Boolean);
   const typed = await ask({
-    prompt: 'The origins that it may be sent to, with commas between. A bare host means HTTPS.',
+    prompt:
+      'The origins that it may be sent to, with commas between. A bare host means HTTPS. ' +
+      'Leave it empty for a database or a command.',
     placeHolder: 'api.github.com, http://localhost:3000',
     validateInput: (text) =>
       Promise.all(split(text).map(parseOrigin)).then(
-        (origins) => (origins.length > 0 ? undefined : 'Give at least one.'),
+        () => undefined,
         (error: unknown) => inert(`Not an origin: ${messageOf(error)}.`),
       ),
   });
   if (typed === undefined) return undefined;
   const origins = split(typed);
+  if (origins.length === 0) return { origins };
 
   const how = await window.showQuickPick(ATTACHMENTS, { ...BOX, placeHolder: 'How it is sent' });
   if (!how || !('key' in how)) return how && { origins };

@@ -1,7 +1,8 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { ConfigurationTarget, Uri, workspace } from 'vscode';
+import { ConfigurationTarget, commands, Uri, workspace } from 'vscode';
 import type { Home } from '../../store/home.ts';
+import { isPausedIn, setPaused } from '../../store/pause.ts';
 import { type Disposable, type Observable, observable } from '../observable.ts';
 import { serial } from '../serial.ts';
 import { SECTION } from './catalog.ts';
@@ -23,6 +24,8 @@ export interface EditorSettings extends Disposable {
   update(key: string, edit: (value: unknown) => unknown): Promise<void>;
   /** Adds to a list, such as `network.allow`, unless it is there. */
   append(key: string, item: string): Promise<void>;
+  /** Refuses every call of every client, or stops doing so. */
+  pause(paused: boolean): Promise<unknown>;
 }
 
 const WATCH_INTERVAL_MS = 1000;
@@ -36,12 +39,13 @@ export function followEditorSettings(home: Home, globalStorage: Uri): EditorSett
   const file = Uri.joinPath(globalStorage, '..', '..', 'settings.json').fsPath;
   const published = observable<Published | undefined>(undefined);
   const inTurn = serial();
+  const values = () => ({ ...userValues(userValue), ...(isPausedIn(home) && { paused: true }) });
 
   const publishLatest = () =>
     inTurn(async () => {
       const damage = damageIn(await readFile(file, 'utf8').catch(() => ''));
-      const values = withEditorProxy(userValues(userValue), userValue);
-      const outcome = await publish(home, values, damage);
+      const outcome = await publish(home, withEditorProxy(values(), userValue), damage);
+      void commands.executeCommand('setContext', 'toolgate.paused', outcome.paused);
       published.set(outcome);
       return outcome;
     });
@@ -52,8 +56,10 @@ export function followEditorSettings(home: Home, globalStorage: Uri): EditorSett
   });
 
   // Breaking or mending the syntax need not change a value, and then the editor says nothing.
+  const watched = [file, home.paused];
   const onFileChange = () => void publishLatest();
-  watchFile(file, { interval: WATCH_INTERVAL_MS, persistent: false }, onFileChange);
+  for (const path of watched)
+    watchFile(path, { interval: WATCH_INTERVAL_MS, persistent: false }, onFileChange);
 
   async function update(key: string, edit: (value: unknown) => unknown): Promise<void> {
     const id = `${SECTION}.${key}`;
@@ -66,7 +72,7 @@ export function followEditorSettings(home: Home, globalStorage: Uri): EditorSett
   return {
     published,
     publish: publishLatest,
-    values: () => userValues(userValue),
+    values,
     typed: (key) => userValue(`${SECTION}.${key}`),
     update,
     append: (key, item) =>
@@ -75,9 +81,13 @@ export function followEditorSettings(home: Home, globalStorage: Uri): EditorSett
         const items = [typed ?? []].flat();
         return items.includes(item) ? items : [...items, item];
       }),
+    pause(paused) {
+      setPaused(home, paused);
+      return publishLatest();
+    },
     dispose() {
       subscription.dispose();
-      unwatchFile(file, onFileChange);
+      for (const path of watched) unwatchFile(path, onFileChange);
     },
   };
 }

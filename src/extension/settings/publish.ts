@@ -15,6 +15,8 @@ export interface Published {
   /** Checked apart from the rest, so that a bad rule does not change how the server starts. */
   editor: Config['editor'];
   problems: string[];
+  /** By the user. */
+  paused: boolean;
 }
 
 const NOTE =
@@ -37,9 +39,10 @@ export async function publish(
     ],
   );
   const settings = await compileValues(values);
+  const paused = values.paused === true;
   if (settings.ok && damage.length === 0) {
     const { config } = settings.value;
-    return { config, editor: config.editor, problems: faults };
+    return { config, editor: config.editor, problems: faults, paused };
   }
   const own = checkConfig({ editor: structuredClone(values.editor) ?? {} });
   const problems = (settings.ok ? [] : settings.problems).map(({ place, message }) =>
@@ -48,6 +51,7 @@ export async function publish(
   return {
     editor: (own.ok ? own.value : defaultConfig()).editor,
     problems: [...faults, ...damage, ...problems],
+    paused,
   };
 }
 

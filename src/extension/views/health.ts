@@ -49,5 +49,5 @@ export function problemsOf({ state, status, published }: Health): string[] {
 }
 
 export function isPaused({ published }: Health): boolean {
-  return published?.config?.paused === true;
+  return published?.paused === true;
 }

@@ -2,7 +2,7 @@ import { lazy } from '../../contract/lazy.ts';
 import { httpTarget } from '../../policy/target.ts';
 import { toRequest } from '../http-request/request.ts';
 import { secretArgument, withSecretNames } from '../secret-argument.ts';
-import { defineTool, invalid } from '../tool.ts';
+import { ACTS_ON_THE_WORLD, defineTool, invalid } from '../tool.ts';
 
 const loadQuery = lazy(() => import('./query.ts'));
 const loadSchema = lazy(() => import('./introspect.ts'));
@@ -12,12 +12,7 @@ export const graphqlQuery = defineTool({
   name: 'graphql_query',
   title: 'GraphQL query',
   description: 'Query a GraphQL API, or see its schema. Mutations need a rule from the user.',
-  annotations: {
-    readOnlyHint: false,
-    destructiveHint: true,
-    idempotentHint: false,
-    openWorldHint: true,
-  },
+  annotations: ACTS_ON_THE_WORLD,
   inputSchema: {
     type: 'object',
     additionalProperties: false,

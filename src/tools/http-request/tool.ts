@@ -3,7 +3,7 @@ import { HTTP_METHODS } from '../../policy/rule.ts';
 import { httpTarget } from '../../policy/target.ts';
 import { secretArgument, withSecretNames } from '../secret-argument.ts';
 import { SELECT_ARGUMENT, SHOWN_FIELDS } from '../shape/schema.ts';
-import { defineTool, timeoutArgument } from '../tool.ts';
+import { ACTS_ON_THE_WORLD, defineTool, timeoutArgument } from '../tool.ts';
 import { withBody } from './body.ts';
 import { toRequest } from './request.ts';
 
@@ -17,12 +17,7 @@ export const httpRequest = defineTool({
     'back as a result with its headers and body. HTML becomes Markdown. A long body gives its first ' +
     'page and a handle for read_result. GET responses are cached as HTTP allows. Public ' +
     'HTTPS is usually allowed; other targets need a rule from the user, which a refusal names.',
-  annotations: {
-    readOnlyHint: false,
-    destructiveHint: true,
-    idempotentHint: false,
-    openWorldHint: true,
-  },
+  annotations: ACTS_ON_THE_WORLD,
   inputSchema: {
     type: 'object',
     additionalProperties: false,

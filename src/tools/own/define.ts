@@ -97,7 +97,10 @@ function behaviourOf(
 
   const key = kind as keyof typeof BASES;
   const base = surroundings.toolNamed(BASES[key]);
-  if (typeof base === 'string') return void report({ place: [key], message: base });
+  if (typeof base === 'string') {
+    report({ place: [key], message: base });
+    return undefined;
+  }
   const call = compileCall(base, definition[key] ?? {}, [key], report);
   checkSlots(call.slots, surroundings.inputs, report);
   return {

@@ -3,7 +3,7 @@ import { lazy } from '../../contract/lazy.ts';
 import type { ToolListing } from '../../contract/messages.ts';
 import { oneLine } from '../../contract/text.ts';
 import { inputSchemaOf } from '../template/input.ts';
-import { defineTool } from '../tool.ts';
+import { ACTS_ON_THE_WORLD, defineTool } from '../tool.ts';
 import { COMMAND_OUTPUT, runTemplate } from './template.ts';
 
 const loadChoice = lazy(() => import('./choice.ts'));
@@ -15,12 +15,7 @@ export const runCommand = defineTool({
     'Run one of the commands that the user has listed. There is no shell: give values with no ' +
     'quoting. Any exit code comes back as a result, with stdout in body. Long output gives its ' +
     'start, its end and a handle for read_result.',
-  annotations: {
-    readOnlyHint: false,
-    destructiveHint: true,
-    idempotentHint: false,
-    openWorldHint: true,
-  },
+  annotations: ACTS_ON_THE_WORLD,
   inputSchema: {
     type: 'object',
     additionalProperties: false,

@@ -1,6 +1,6 @@
 import { lazy } from '../../contract/lazy.ts';
 import { normaliseHost, type TcpTarget } from '../../policy/target.ts';
-import { defineTool, invalid, timeoutArgument } from '../tool.ts';
+import { ACTS_ON_THE_WORLD, defineTool, invalid, timeoutArgument } from '../tool.ts';
 
 const DEFAULT_TIMEOUT = 5;
 const loadCheck = lazy(() => import('./check.ts'));
@@ -14,12 +14,7 @@ export const tcpConnect = defineTool({
     'route apart. It can also inspect a TLS certificate, read a banner, or send text and read ' +
     'the answer. For HTTP use http_request.',
   // `send` can change anything that listens on a port.
-  annotations: {
-    readOnlyHint: false,
-    destructiveHint: true,
-    idempotentHint: false,
-    openWorldHint: true,
-  },
+  annotations: ACTS_ON_THE_WORLD,
   inputSchema: {
     type: 'object',
     additionalProperties: false,

@@ -1,5 +1,5 @@
 import { lazy } from '../../contract/lazy.ts';
-import { defineTool, invalid } from '../tool.ts';
+import { ACTS_ON_THE_WORLD, defineTool, invalid } from '../tool.ts';
 import { WORKFLOW_FIELDS, WORKFLOW_OUTPUT, WORKFLOW_SECONDS } from './schema.ts';
 
 const loadLaunch = lazy(() => import('./launch.ts'));
@@ -10,12 +10,7 @@ export const workflow = defineTool({
   description:
     'Chain tool calls on the server. A step uses an earlier one by {{id.path}}, like ' +
     '{{list.body.items[*].name}}. background gives a job to poll or cancel.',
-  annotations: {
-    readOnlyHint: false,
-    destructiveHint: true,
-    idempotentHint: false,
-    openWorldHint: true,
-  },
+  annotations: ACTS_ON_THE_WORLD,
   inputSchema: {
     type: 'object',
     additionalProperties: false,

@@ -23,7 +23,7 @@ function fill(written, values): any {
 
 const anyText = fc.oneof(
   fc.string({ unit: 'grapheme' }),
-  fc.string({ unit: fc.constantFrom(...'/?#&=%.\\"\'{}<> \r\n\u0001\u0002a') }),
+  fc.string({ unit: fc.constantFrom(...'/?#&=%.\\"\'{}<> \r\n\u0001\u0002a'.split('')) }),
 );
 
 describe('slots', () => {
