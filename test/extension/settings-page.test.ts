@@ -193,15 +193,18 @@ test('a preview judges on recorded addresses, and says where it had to assume', 
   const calls = [
     record('https://wiki.test/', { addresses: ['10.0.0.7'] }),
     record('http://plain.test/'),
-    record(undefined, { tool_name: 'read_result', status: 'OK', verdict: undefined }),
+    record('C:\\a.txt', { tool_name: 'read_local_file', access: 'read', status: 'OK' }),
     record(undefined, { status: 'INVALID_ARGUMENTS', verdict: undefined }),
   ];
-  const draft = { network: { allow: ['10.0.0.0/8', 'plain.test'] }, tools: { read_result: 'off' } };
+  const draft = {
+    network: { allow: ['10.0.0.0/8', 'plain.test'] },
+    tools: { read_local_file: 'off' },
+  };
   expect(previewOf(await compileValues({}), await compiled(draft), calls)).toMatchObject({
     replayed: 3,
     totals: { allow: 2, ask: 0, deny: 1 },
     shifts: [
-      { target: 'read_result', from: 'allow', to: 'deny' },
+      { target: 'read_local_file', from: 'allow', to: 'deny' },
       { target: 'GET https://wiki.test/', rule: '10.0.0.0/8', caveat: undefined },
       { target: 'GET http://plain.test/', caveat: 'if its address is public' },
     ],
