@@ -1,4 +1,8 @@
 import type { Infer } from '../schema/infer.ts';
+import type { Place, Problem } from '../schema/json-schema.ts';
+import { suggestName } from '../schema/nearest.ts';
+import { inputSchemaOf } from './input.ts';
+import { formatSlot, parseSlots } from './slots.ts';
 
 const variables = {
   type: 'object',
@@ -67,10 +71,9 @@ export const COMMANDS = {
       ...COMMAND_TEMPLATE.properties,
       input: {
         type: 'object',
-        additionalProperties: { type: 'object' },
         description:
-          'A JSON Schema for each slot. A slot is required, unless it has a `default` or ' +
-          '`"optional": true`.',
+          'A JSON Schema for each slot, or one for them all. A slot is required, unless it has a ' +
+          '`default` or `"optional": true`.',
       },
     },
   },
@@ -79,3 +82,42 @@ export const COMMANDS = {
     'The programs that agents may run with `run_command`, by name: `{"log": {"program": "git", ' +
     '"args": ["log", "-n", "{{count}}"], "input": {"count": {"type": "integer"}}}}`.',
 } as const;
+
+/** Where slots and `input` disagree, an argument would be dropped: a `--dry-run`, say. */
+export function problemsInCommands(commands: Infer<typeof COMMANDS>): Problem[] {
+  const problems: Problem[] = [];
+  for (const [name, command] of Object.entries(commands)) {
+    const report = (place: Place, message: string) =>
+      problems.push({ place: ['commands', name, ...place], message });
+    const { properties, required = [] } = inputSchemaOf(command.input);
+    const inputs = Object.keys(properties);
+    const slots = slotsIn(command);
+
+    for (const { place, ...slot } of slots) {
+      if (slot.path) {
+        report(place, `has ${formatSlot(slot)}, but a command takes whole values.`);
+      } else if (!inputs.includes(slot.name)) {
+        const hint = inputs.length > 0 ? suggestName(slot.name, inputs) : 'Add it there.';
+        report(place, `has ${formatSlot(slot)}, which input lacks. ${hint}`);
+      }
+    }
+    const inputsAt = command.input?.type === 'object' ? ['input', 'properties'] : ['input'];
+    for (const input of inputs.filter((input) => !slots.some((slot) => slot.name === input))) {
+      report([...inputsAt, input], `would be ignored: args and stdin have no {{${input}}}.`);
+    }
+    if (!Array.isArray(required)) report(['input', 'required'], 'must be a list of names.');
+  }
+  return problems;
+}
+
+function slotsIn({ args = [], stdin = '' }: CommandTemplate) {
+  const within = (texts: string[], place: Place) =>
+    texts
+      .flatMap(parseSlots)
+      .flatMap((part) => (typeof part === 'string' ? [] : { ...part, place }));
+  const groups = args as (string | string[])[];
+  return [
+    ...groups.flatMap((group, index) => within([group].flat(), ['args', index])),
+    ...within([stdin], ['stdin']),
+  ];
+}

@@ -1,5 +1,6 @@
 import { checker } from '../schema/check.ts';
 import { isRecord, type Problem } from '../schema/json-schema.ts';
+import { problemsInCommands } from './commands.ts';
 import { misnamedDatabases, problemsInDatabases } from './databases.ts';
 import { parseJsonc, positionIn } from './jsonc.ts';
 import { CONFIG_SCHEMA, CONFIG_VERSION, type Config } from './schema.ts';
@@ -23,7 +24,9 @@ export function checkConfig(input: unknown): Outcome<Config> {
   if (exposed.length > 0) return { ok: false, problems: exposed };
   const { value, problems } = check(input);
   const config = value as Config;
-  if (problems.length === 0) problems.push(...problemsInDatabases(config));
+  if (problems.length === 0) {
+    problems.push(...problemsInDatabases(config), ...problemsInCommands(config.commands));
+  }
   return problems.length > 0 ? { ok: false, problems } : { ok: true, value: config };
 }
 

@@ -1,4 +1,5 @@
 import type { Config } from '../config/schema.ts';
+import type { Places } from '../config/slots.ts';
 import { Failure } from '../contract/failure.ts';
 import type { ToolListing } from '../contract/messages.ts';
 import type { Network } from '../net/network.ts';
@@ -9,7 +10,6 @@ import type { ObjectSchema } from '../schema/json-schema.ts';
 import type { CallFacts } from '../store/audit/record.ts';
 import type { Home } from '../store/home.ts';
 import type { Results } from '../store/results.ts';
-import type { Places } from './template/slots.ts';
 
 /** Something that calls share, such as a pool of connections. */
 export interface Resource {

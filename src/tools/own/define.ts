@@ -1,3 +1,4 @@
+import { inputSchemaOf } from '../../config/input.ts';
 import { Failure, messageOf } from '../../contract/failure.ts';
 import { lazy } from '../../contract/lazy.ts';
 import { compileNow } from '../../schema/compile-now.ts';
@@ -5,7 +6,6 @@ import type { Place, Problem } from '../../schema/json-schema.ts';
 import { prepare } from '../prepare.ts';
 import { COMMAND_OUTPUT, runTemplate } from '../run-command/template.ts';
 import { compileCall } from '../template/call.ts';
-import { inputSchemaOf } from '../template/input.ts';
 import { compileTemplate, type PlacedSlot, type Report } from '../template/template.ts';
 import { checkSlots, variableOf } from '../template/variable.ts';
 import type { Tool } from '../tool.ts';

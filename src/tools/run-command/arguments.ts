@@ -1,7 +1,7 @@
 import type { CommandTemplate } from '../../config/commands.ts';
+import { parseSlots, type Slot } from '../../config/slots.ts';
 import { Failure } from '../../contract/failure.ts';
 import { toText } from '../http-request/fields.ts';
-import { formatSlot, parseSlots, type Slot } from '../template/slots.ts';
 import { invalid } from '../tool.ts';
 
 export type Values = Readonly<Record<string, unknown>>;
@@ -75,27 +75,13 @@ export function fillArguments(template: CommandTemplate, values: Values, reader:
 /** The program's standard input. A slot with no value adds nothing. */
 export function fillInput({ stdin = '' }: CommandTemplate, values: Values): string {
   const text = ({ name }: Slot) => toText(name, valueOf(values, name) ?? '');
-  return parse(stdin)
+  return parseSlots(stdin)
     .map((part) => (typeof part === 'string' ? part : text(part)))
     .join('');
 }
 
-/** The names of the slots that a template has. */
-export function slotNames(template: CommandTemplate): Set<string> {
-  const slots = slotsOf([...groupsOf(template).flat(), parse(template.stdin ?? '')]);
-  return new Set(slots.map(({ name }) => name));
-}
-
 function groupsOf({ args = [] }: CommandTemplate): Parts[][] {
-  return (args as (string | string[])[]).map((group) => [group].flat().map(parse));
-}
-
-function parse(text: string): Parts {
-  const parts = parseSlots(text);
-  const deep = slotsOf([parts]).find(({ path }) => path);
-  if (!deep) return parts;
-  const next = 'The user can give that part a slot of its own.';
-  throw new Failure('CONFIG', `A command takes whole values, unlike ${formatSlot(deep)}. ${next}`);
+  return (args as (string | string[])[]).map((group) => [group].flat().map(parseSlots));
 }
 
 function slotsOf(group: Parts[]): Slot[] {

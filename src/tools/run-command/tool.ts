@@ -1,8 +1,8 @@
+import { inputSchemaOf } from '../../config/input.ts';
 import type { Config } from '../../config/schema.ts';
 import { lazy } from '../../contract/lazy.ts';
 import type { ToolListing } from '../../contract/messages.ts';
 import { oneLine } from '../../contract/text.ts';
-import { inputSchemaOf } from '../template/input.ts';
 import { ACTS_ON_THE_WORLD, defineTool } from '../tool.ts';
 import { COMMAND_OUTPUT, runTemplate } from './template.ts';
 
@@ -32,7 +32,7 @@ export const runCommand = defineTool({
     timeout: ({ commands }) => commands[name]?.timeout,
     async run(context) {
       const { choose } = await loadChoice();
-      const { command, values } = await choose(context.config.commands, name, given);
+      const { command, values } = choose(context.config.commands, name, given);
       return runTemplate(command, values, context);
     },
   }),

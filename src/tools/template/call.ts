@@ -1,10 +1,10 @@
+import { formatSlot, parseSlots } from '../../config/slots.ts';
 import { Failure } from '../../contract/failure.ts';
 import { isRecord, type Place } from '../../schema/json-schema.ts';
 import { checkOf, prepare } from '../prepare.ts';
 import type { Tool } from '../tool.ts';
 import { FORM, MARKUP, PLAIN, QUOTED, type Syntax, URL_SYNTAX } from './encoders.ts';
 import { hasDigits, toJson, withDigitsAsText } from './exact.ts';
-import { formatSlot, parseSlots } from './slots.ts';
 import { compileTemplate, objectOf, type Report, type Template } from './template.ts';
 
 type Arguments = Record<string, unknown>;

@@ -1,8 +1,8 @@
+import { formatSlot, parseSlots, type Slot } from '../../config/slots.ts';
 import { Failure, messageOf } from '../../contract/failure.ts';
 import { formatProblem, isRecord, type Place, type Problem } from '../../schema/json-schema.ts';
 import { invalid } from '../tool.ts';
 import { OTHER_SLOT, PLAIN, type Syntax } from './encoders.ts';
-import { formatSlot, parseSlots, type Slot } from './slots.ts';
 
 /** Undefined for a slot that has no value. */
 export type ValueOf = (slot: Slot) => unknown;

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { formatSlot } from '../../config/slots.ts';
 import { messageOf } from '../../contract/failure.ts';
 import { suggestName } from '../../schema/nearest.ts';
 import { OutOfBudget } from '../shape/json/document.ts';
@@ -8,7 +9,6 @@ import { matchPattern } from '../shape/json/patterns.ts';
 import type { Query } from '../shape/json/query.ts';
 import { invalid } from '../tool.ts';
 import { parseExact, toJson } from './exact.ts';
-import { formatSlot } from './slots.ts';
 import type { PlacedSlot, Report } from './template.ts';
 
 /** Gives the part of a value that a slot's path names. Undefined if there is no such part. */

@@ -1,10 +1,10 @@
+import { formatSlot, parseSlots } from '../../config/slots.ts';
 import { messageOf } from '../../contract/failure.ts';
 import type { Place } from '../../schema/json-schema.ts';
 import { parseQuery } from '../shape/json/parse-query.ts';
 import type { Query, Test } from '../shape/json/query.ts';
 import { openQuote } from '../template/encoders.ts';
 import { toJson } from '../template/exact.ts';
-import { formatSlot, parseSlots } from '../template/slots.ts';
 import type { PlacedSlot, Report, Template } from '../template/template.ts';
 import { select } from '../template/variable.ts';
 

@@ -1,6 +1,6 @@
+import { formatSlot } from '../../config/slots.ts';
 import { Failure, toFailure } from '../../contract/failure.ts';
 import { formatProblem } from '../../schema/json-schema.ts';
-import { formatSlot } from '../template/slots.ts';
 import type { Template, ValueOf } from '../template/template.ts';
 import { type Variable, variableOf } from '../template/variable.ts';
 import type { ToolContext } from '../tool.ts';

@@ -88,7 +88,6 @@ describe('a batch file', () => {
 test.each([
   [['{{a}}'], { a: 2 ** 60 }, /too large to arrive here exactly/],
   [['{{a}}={{b}}'], { a: [1], b: [2] }, /both a and b/],
-  [['{{a.b}}'], { a: { b: 1 } }, /whole values/],
 ])('%j with %j is refused', (args, values, why) => {
   expect(() => fill(args, values)).toThrow(why);
 });

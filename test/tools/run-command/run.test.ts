@@ -96,9 +96,20 @@ describe('values', () => {
   });
 });
 
+test('input may be a whole JSON Schema', async () => {
+  const properties = { count: { type: 'integer' }, who: TEXT };
+  const input = { type: 'object', properties, required: ['count'] };
+  const { exec } = withCommand({
+    program: process.execPath,
+    args: ['-p', '{{count}}', '{{who}}'],
+    input,
+  });
+  expect((await exec({ count: '3' })).body).toBe('3\n');
+  await expect(exec({ who: 'Ada' })).rejects.toThrow('arguments.count is required');
+  await expect(exec({ count: 3, woh: 'Ada' })).rejects.toThrow('arguments.woh is not known');
+});
+
 test.each([
-  [{ args: ['{{cuont}}'], input: { count: TEXT } }, /slot {{cuont}}.*Did you mean "count"/],
-  [{ input: { dry: { type: 'boolean' } } }, /commands.it.input.dry has no slot/],
   [{ args: ['{{a}}'], input: { a: { type: 'text' } } }, /input is not valid JSON Schema/],
   [{ cwd: 'no/such/folder' }, /working directory.*is not a folder/],
   [{ secrets: { TOKEN: 'absent' } }, /no secret "absent"/],

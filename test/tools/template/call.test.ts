@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
+import { formatSlot, parseSlots } from '../../../src/config/slots.ts';
 import { formatProblem } from '../../../src/schema/json-schema.ts';
 import { httpRequest } from '../../../src/tools/http-request/tool.ts';
 import { parseQuery } from '../../../src/tools/shape/json/parse-query.ts';
 import { compileCall } from '../../../src/tools/template/call.ts';
 import { Digits } from '../../../src/tools/template/exact.ts';
-import { formatSlot, parseSlots } from '../../../src/tools/template/slots.ts';
 import { fc } from '../../support/property.ts';
 
 const URL_OF_API = 'https://api.test/';

@@ -1,5 +1,4 @@
-import type { Check } from '../../schema/check.ts';
-import { isRecord, type ObjectSchema, type Schema } from '../../schema/json-schema.ts';
+import { isRecord, type ObjectSchema, type Schema } from '../schema/json-schema.ts';
 
 /**
  * The schema of a template's arguments. `input` is a whole JSON Schema, or a schema for each name,
@@ -7,7 +6,12 @@ import { isRecord, type ObjectSchema, type Schema } from '../../schema/json-sche
  */
 export function inputSchemaOf(input: Readonly<Record<string, unknown>> = {}): ObjectSchema {
   if (input.type === 'object') {
-    return { additionalProperties: false, properties: {}, ...input, type: 'object' };
+    return {
+      additionalProperties: false,
+      ...input,
+      type: 'object',
+      properties: input.properties ?? {},
+    } as ObjectSchema;
   }
   const members = Object.entries(input).map(([name, written]) => {
     const { optional, ...schema } = isRecord(written) ? written : { type: written ?? 'string' };
@@ -20,9 +24,4 @@ export function inputSchemaOf(input: Readonly<Record<string, unknown>> = {}): Ob
     ...(required.length > 0 && { required }),
     properties: Object.fromEntries(members.map(({ name, schema }) => [name, schema])),
   };
-}
-
-/** Rejects with the reason if the schema is not one. */
-export async function inputChecker(schema: Schema): Promise<Check> {
-  return (await import('../../schema/compile-now.ts')).compileNow(schema);
 }
