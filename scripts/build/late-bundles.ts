@@ -12,6 +12,7 @@ const LATE = [
     in: 'src/extension/activity/audit-actions.ts',
     out: 'extension-audit',
   },
+  { specifier: './editing.ts', in: 'src/extension/own-tools/editing.ts', out: 'extension-tools' },
   { specifier: 're2js', in: 're2js', out: 'extension-regex' },
   {
     specifier: './request-text.ts',

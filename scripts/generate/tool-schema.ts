@@ -1,7 +1,8 @@
 import { toolFileGlobs } from '../../src/authoring/globs.ts';
+import { TOOL_NAME } from '../../src/authoring/names.ts';
 import { type Schema, typesOf } from '../../src/schema/json-schema.ts';
 import { BUILT_IN_TOOLS } from '../../src/tools/built-in.ts';
-import { BASES, DEFINITION, TOOL_NAME } from '../../src/tools/own/schema.ts';
+import { BASES, DEFINITION } from '../../src/tools/own/schema.ts';
 
 /* What editors complete and check. It has no `$ref`, which the schema of a setting cannot hold. */
 

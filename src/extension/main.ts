@@ -8,6 +8,7 @@ import { commandHandlers } from './commands/handlers.ts';
 import { registerCommands } from './commands/register.ts';
 import { trackMilestones } from './help/milestones.ts';
 import { derived } from './observable.ts';
+import { ownTools } from './own-tools/commands.ts';
 import { reportTabs } from './reports/tabs.ts';
 import { runningCommands } from './run/commands.ts';
 import { storedValues } from './secrets/stored-values.ts';
@@ -44,6 +45,8 @@ export function activate(context: ExtensionContext): void {
   const approvals = approvalDesk(home, settings, tabs);
   const running = runningCommands({ home, server, settings, tabs, storage: context.globalState });
   const clients = clientRoster({ context, home, bundled, settings, log });
+  const cli = cliOf(home, bundled);
+  const own = ownTools({ cli, context, home, roots: workspaceRoots, server, settings, tabs });
   const launchChanged = new EventEmitter<void>();
   const extensionId = context.extension.id;
 
@@ -55,18 +58,20 @@ export function activate(context: ExtensionContext): void {
     sidebar,
     tabs,
     running,
+    own,
     launchChanged,
     createStatusBar(health),
     raiseAlerts(server, settings, log),
     registerCommands(
       commandHandlers({
         approvals,
-        cli: cliOf(home, bundled),
+        cli,
         clients,
         health,
         extensionId,
         home,
         log,
+        own,
         running,
         server,
         settings,

@@ -4,6 +4,7 @@ import { activityCommands } from '../activity/commands.ts';
 import type { ApprovalDesk } from '../approvals/desk.ts';
 import type { ClientRoster } from '../clients/roster.ts';
 import { type HelpParts, helpCommands } from '../help/commands.ts';
+import type { OwnTools } from '../own-tools/commands.ts';
 import type { ReportTabs } from '../reports/tabs.ts';
 import { schemaReport } from '../reports/templates.ts';
 import type { Running } from '../run/commands.ts';
@@ -22,6 +23,7 @@ export interface Parts extends HelpParts {
   extensionId: string;
   home: Home;
   log: LogOutputChannel;
+  own: OwnTools;
   running: Running;
   server: ManagedServer;
   settings: EditorSettings;
@@ -41,6 +43,7 @@ export function commandHandlers(parts: Parts): Handlers {
     ...parts.approvals.handlers,
     ...helpCommands(parts),
     ...parts.running.handlers,
+    ...parts.own.handlers,
     ...activityCommands(parts),
     ...parts.clients.handlers,
     ...secretCommands(home, parts.settings, parts.secrets),

@@ -77,6 +77,44 @@ const TOOLS = {
   },
 } as const;
 
+const IS_IMPORTABLE = String.raw`resourceFilename =~ /\.(http|rest)$|(openapi|swagger).*\.(json|ya?ml)$/i`;
+const IN_REPOSITORY = String.raw`resourceScheme =~ /^(file|vscode-remote)$/ && resourceDirname =~ /[\\/]\.toolgate$/`;
+
+const OWN_TOOLS = {
+  'toolgate.newTool': {
+    title: 'New Tool…',
+    icon: 'add',
+    menus: [inTitle('tools', 'navigation@1')],
+  },
+  'toolgate.importTools': {
+    title: 'Import Tools from OpenAPI or .http…',
+    menus: [
+      inTitle('tools', '1_own'),
+      { menu: 'explorer/context', when: IS_IMPORTABLE, group: '7_modification@90' },
+    ],
+  },
+  'toolgate.approveToolFile': {
+    title: 'Review and Approve Tool File…',
+    icon: 'shield',
+    menus: [
+      ...['inline', 'file'].map((group) => onRow('tools', /^toolFile:waiting$/, group)),
+      { menu: 'editor/title', when: IN_REPOSITORY, group: 'navigation' },
+    ],
+  },
+  'toolgate.revokeToolFile': {
+    title: 'Revoke Tool File',
+    icon: 'close',
+    menus: ['inline', 'file'].map((group) => onRow('tools', /^toolFile:approved$/, group)),
+  },
+  'toolgate.openDefinition': rowAction(
+    'Open Definition',
+    'go-to-file',
+    'tools',
+    /^tool:.*:own$|^toolFile:waiting$/,
+    3,
+  ),
+} as const;
+
 const ON_RESULT = 'resourceScheme == toolgate-result';
 
 const RUNNING = {
@@ -200,6 +238,7 @@ export const COMMANDS = {
   ...HELP,
   ...APPROVALS,
   ...TOOLS,
+  ...OWN_TOOLS,
   ...RUNNING,
   ...CLIENTS,
   ...SETTINGS,

@@ -47,8 +47,7 @@ export async function askName(settable: string[], taken: string[]): Promise<stri
   });
 }
 
-/** Where a new secret may go, and how it is attached. */
-export async function askSetting(): Promise<SecretSetting | undefined> {
+export async function askOrigins(): Promise<string[] | undefined> {
   const split = (text: string) => text.split(/[\s,]+/).filter(Boolean);
   const typed = await ask({
     prompt:
@@ -61,8 +60,13 @@ export async function askSetting(): Promise<SecretSetting | undefined> {
         (error: unknown) => inert(`Not an origin: ${messageOf(error)}.`),
       ),
   });
-  if (typed === undefined) return undefined;
-  const origins = split(typed);
+  return typed === undefined ? undefined : split(typed);
+}
+
+/** Where a new secret may go, and how it is attached. */
+export async function askSetting(): Promise<SecretSetting | undefined> {
+  const origins = await askOrigins();
+  if (!origins) return undefined;
   if (origins.length === 0) return { origins };
 
   const how = await window.showQuickPick(ATTACHMENTS, { ...BOX, placeHolder: 'How it is sent' });

@@ -10,7 +10,11 @@ export function cliOf(home: Home, script: string): Cli {
       const child = execFile(
         process.execPath,
         [script, '--home', home.root, ...args],
-        { env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' }, windowsHide: true },
+        {
+          env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
+          windowsHide: true,
+          maxBuffer: 2 ** 26,
+        },
         (error, stdout, stderr) => {
           const fault = error
             ? stderr.replace(/^[A-Z_]+: /, '').trim() || error.message

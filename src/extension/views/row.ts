@@ -3,6 +3,7 @@ import { formatCount } from '../../contract/text.ts';
 import type { AuditedCall } from '../../store/audit/record.ts';
 import { RECENT_CALLS } from '../activity/recent-calls.ts';
 import type { CommandId } from '../commands/table.ts';
+import type { Definition } from '../own-tools/parts.ts';
 
 /** A line of a tree view, as plain data. No text in it is ever read as markup. */
 export interface Row {
@@ -20,7 +21,8 @@ export interface Row {
   /** Runs on a click. */
   command?: CommandId;
   subject?:
-    | { kind: 'tool'; tool: ToolListing }
+    | { kind: 'tool'; tool: ToolListing & { source?: string } }
+    | ({ kind: 'definition' } & Definition)
     | { kind: 'call'; call: AuditedCall }
     | { kind: 'entry'; path: string };
   children?: Row[];

@@ -4,6 +4,7 @@ import { dotted, formatCount, formatDuration } from '../../contract/text.ts';
 import { type ObjectSchema, typesOf } from '../../schema/json-schema.ts';
 import type { AuditedCall } from '../../store/audit/record.ts';
 import { callFigures } from '../activity/figures.ts';
+import { attentionRows, definitionRows, fileRows, sourceName } from '../own-tools/rows.ts';
 import { describeServer, type Health, isPaused, problemsOf } from './health.ts';
 import { type Content, coverage, type Row } from './row.ts';
 
@@ -23,12 +24,15 @@ export function toolsContent(health: Health, calls: readonly AuditedCall[]): Con
       calls.filter((call) => call.tool_name === tool.name),
     ),
   );
+  const own = health.status?.ownTools ?? { files: [], faults: [] };
   return {
     rows: [
       serverRow(health),
       ...(isPaused(health) ? [PAUSED] : []),
       ...problemsOf(health).map(problemRow),
+      ...attentionRows(own),
       ...tools,
+      ...fileRows(own),
     ],
     description: coverage(calls),
   };
@@ -66,6 +70,7 @@ function toolRow(
     id: `tool ${tool.name}`,
     label: tool.name,
     description: dotted(
+      tool.source && sourceName(tool.source),
       !enabled && 'off',
       config?.tools[tool.name] === 'ask' && 'asks every time',
       formatCount(count, 'call'),
@@ -74,10 +79,11 @@ function toolRow(
       latency && formatDuration(latency.median),
     ),
     tooltip: [tool.title, tool.description],
-    context: `tool:${tool.name}`,
+    context: `tool:${tool.name}${tool.source ? ':own' : ''}`,
     checked: enabled,
     subject,
     children: [
+      ...definitionRows(tool),
       {
         id: 'calls',
         label: 'Calls',

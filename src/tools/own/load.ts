@@ -1,3 +1,4 @@
+import { faultInName } from '../../authoring/names.ts';
 import type { Config } from '../../config/schema.ts';
 import { messageOf } from '../../contract/failure.ts';
 import type { OwnToolsStatus } from '../../contract/messages.ts';
@@ -6,7 +7,6 @@ import { slipOf } from '../../schema/nearest.ts';
 import type { Tool } from '../tool.ts';
 import { stepTool } from '../workflow/launch.ts';
 import { defineOwnTool } from './define.ts';
-import { TOOL_NAME } from './schema.ts';
 import type { Source } from './sources.ts';
 
 export interface OwnTools extends OwnToolsStatus {
@@ -28,7 +28,10 @@ export function loadOwnTools(
   const owners = new Map<string, Source>();
   for (const source of sources.toSorted((a, b) => Number(b.approved) - Number(a.approved))) {
     for (const name of Object.keys(source.definitions)) {
-      const message = faultInName(name, builtInNames, owners.get(name));
+      const owner = owners.get(name);
+      const message = owner
+        ? `is already defined in ${owner.file ?? 'the settings'}.`
+        : faultInName(name, builtInNames);
       if (message) report(source, name, { place: [], message });
       else owners.set(name, source);
     }
@@ -78,14 +81,4 @@ export function loadOwnTools(
     file ? { path: file, approved, tools: Object.keys(definitions) } : [],
   );
   return { tools, faults, files };
-}
-
-function faultInName(name: string, builtIn: string[], owner?: Source): string | undefined {
-  if (!TOOL_NAME.test(name)) {
-    return 'is not a name: use up to 46 letters, digits, _ and -, starting with a letter.';
-  }
-  if (owner) return `is already defined in ${owner.file ?? 'the settings'}.`;
-  // In the settings, such a name is taken for a mistyping of the other.
-  const like = slipOf(name, builtIn);
-  return like && `is too like the name of the built-in tool ${like}.`;
 }

@@ -7,9 +7,6 @@ export const BASES = { http: 'http_request', graphql: 'graphql_query', sql: 'sql
 
 export const KINDS = ['http', 'graphql', 'sql', 'command', 'workflow'] as const;
 
-/** Clients allow 64 characters, of which their prefix takes up to 18. */
-export const TOOL_NAME = /^[a-zA-Z][\w-]{0,45}$/;
-
 const argumentsOf = (tool: string) =>
   ({ type: 'object', description: `The arguments of ${tool}, with slots like {{name}}.` }) as const;
 
