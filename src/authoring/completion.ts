@@ -73,9 +73,10 @@ function valueAt(root: unknown, place: Place): unknown {
 function schemasAt(root: Schema, value: unknown, place: Place): Schema[] {
   return place.reduce<Schema[]>(
     (schemas, key, depth) =>
-      schemas
-        .flatMap((schema) => memberSchema(schema, key) ?? [])
-        .flatMap((schema) => withBranches(schema, valueAt(value, place.slice(0, depth + 1)))),
+      schemas.flatMap((schema) => {
+        const member = memberSchema(schema, key);
+        return member ? withBranches(member, valueAt(value, place.slice(0, depth + 1))) : [];
+      }),
     [root],
   );
 }

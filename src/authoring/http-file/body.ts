@@ -1,15 +1,23 @@
 import { isSecretName } from '../../policy/redact.ts';
 import { Unsupported } from '../imported.ts';
-import { type Inputs, looksLikeKey, VARIABLE } from './inputs.ts';
+import { type Inputs, VARIABLE } from './inputs.ts';
 
-/** A JSON string, with the name before it if it has one; a named number; or a bare slot. */
+/** A JSON value or the start of one, with the name before it if it has one; or a closing bracket. */
 const JSON_PART =
-  /(?:"((?:[^"\\]|\\.)*)"(\s*:\s*))?(?:"((?:[^"\\]|\\.)*)"|(-?\d[\d.e+-]*)|\{\{([\w-]+)\}\})/gi;
+  /(?:"((?:[^"\\]|\\.)*)"(\s*:\s*))?(?:"((?:[^"\\]|\\.)*)"|(-?\d[\d.e+-]*|\{\{[\w-]+\}\})|(\[|\{))|[\]}]/gi;
+/** In text of any other syntax: `password: "`, up to its value. */
+const SECRET_LABEL =
+  /(?<![\w"-])([\w-]{0,40}(?:pass(?:word|wd)|secret|token|api.?key)[\w-]{0,40})'?[ \t]*[:=][ \t]*\\?["']?(?![\s"'\\$])(\{\{[\w-]+\}\})?/gi;
 const XML_LEAF = /(<([\w:.-]+)(?:\s[^<>]*)?>)([^<>]+)(?=<\/)/g;
 
 /** The value, or a slot in its place if it may be a credential. */
-export function guarded(name: string, value: string, inputs: Inputs): string {
-  const isRisky = value !== '' && (isSecretName(name) || looksLikeKey(value));
+export function guarded(
+  name: string,
+  value: string,
+  inputs: Inputs,
+  isLabelled = isSecretName(name),
+): string {
+  const isRisky = value !== '' && (isLabelled || inputs.isCredential(value));
   return isRisky ? inputs.conceal(name, value) : value;
 }
 
@@ -32,22 +40,42 @@ export function bodyOf(written: string, type: string, inputs: Inputs): unknown {
     const pairs = text.split('&').map((pair) => pair.trim().replace(/\s*=\s*/, '='));
     return guardedPairs(pairs, inputs);
   }
-  if (/json/i.test(type) || (!type && /^(\[|\{(?!\{))/.test(text))) return jsonBody(text, inputs);
-  return text.replaceAll(
-    XML_LEAF,
-    (_leaf, tag: string, name: string, value: string) => tag + guarded(name, value, inputs),
-  );
+  const isJson = /json/i.test(type) || (!type && /^(\[|\{(?!\{))/.test(text));
+  const guardLeaf = (_leaf: string, tag: string, name: string, value: string) =>
+    tag + guarded(name, value, inputs);
+  return checked(isJson ? jsonBody(text, inputs) : text.replaceAll(XML_LEAF, guardLeaf), inputs);
 }
 
+/** Where such a value ends cannot be told, so only a slot may stand after the label. */
+function checked(text: string, inputs: Inputs): string {
+  for (const [, label = '', slot] of text.matchAll(SECRET_LABEL)) {
+    if (!slot) throw heldCredential();
+    inputs.conceal(label, slot);
+  }
+  return text;
+}
+
+export const heldCredential = () =>
+  new Unsupported('It seems to hold a credential. Put a {{variable}} in its place.');
+
 function jsonBody(text: string, inputs: Inputs): string {
+  /** The names of the objects and arrays that are open. */
+  const within: string[] = [];
+  let previous = '';
   return text.replaceAll(JSON_PART, (whole, ...groups: (string | undefined)[]) => {
-    const [name, colon, string, number, slot] = groups;
-    const lead = name === undefined ? '' : `"${name}"${colon}`;
-    const value = string ?? number ?? `{{${slot}}}`;
-    const safe = guarded(name ?? 'value', value, inputs);
-    if (string !== undefined) return `${lead}"${safe}"`;
-    if (safe.startsWith('{{')) inputs.markBare(safe.slice(2, -2));
-    return safe === value ? whole : lead + safe;
+    const [name, colon, string, bare, opening] = groups;
+    const value = string ?? bare;
+    if (value === undefined) {
+      if (opening) within.push(name ?? '');
+      else within.pop();
+      return whole;
+    }
+    // In {"name": "password", "value": …} the telling word is the value before.
+    const labels = [name ?? '', /^value$/i.test(name ?? '') ? previous : '', ...within];
+    const safe = guarded(name ?? within.at(-1) ?? '', value, inputs, labels.some(isSecretName));
+    previous = value;
+    if (bare && safe.startsWith('{{')) inputs.markBare(safe.slice(2, -2));
+    return `${name === undefined ? '' : `"${name}"${colon}`}${bare ? safe : `"${safe}"`}`;
   });
 }
 
@@ -59,7 +87,7 @@ export function graphqlBody(written: string, inputs: Inputs): string {
     throw new Unsupported('Its query has a {{variable}} in it. Pass that as a GraphQL variable.');
   }
   const variables = at < 0 ? '{}' : jsonBody(inputs.expand(written.slice(at).trim()), inputs);
-  return `{"query": ${JSON.stringify(query)}, "variables": ${variables}}`;
+  return `{"query": ${JSON.stringify(checked(query, inputs))}, "variables": ${variables}}`;
 }
 
 function multipartBody(text: string, type: string, inputs: Inputs): Record<string, unknown> {

@@ -9,8 +9,9 @@ import {
   type Draft,
   Unsupported,
 } from '../imported.ts';
-import { bodyOf, graphqlBody, guarded, guardedPairs } from './body.ts';
-import { type Inputs, inputsOf, looksLikeKey, VARIABLE } from './inputs.ts';
+import { bodyOf, graphqlBody, guarded, guardedPairs, heldCredential } from './body.ts';
+import { type Credentials, credentialsOfFile } from './credentials.ts';
+import { type Inputs, inputsOf, VARIABLE } from './inputs.ts';
 import { type Block, parseHttpFile } from './parse.ts';
 
 /** Names that surely carry the API's credential. One that only may, such as `code`, is an input. */
@@ -19,36 +20,45 @@ const CREDENTIAL =
 const NOT_SENT = /^(host|content-length|x-request-type)$/i;
 
 /** Takes a credential for the tool's one secret. False if another has been taken. */
-type Claim = (attachment: Attachment) => boolean;
+type Claim = (attachment: Attachment, value: string) => boolean;
 
 export function convertHttpFile(text: string, { variables = {} }: ConvertOptions = {}): Converted {
   const hostVariables = new Set<string>();
-  const converted = convertEach(
-    parseHttpFile(text),
-    // The line itself may hold a credential.
-    (block) => `Line ${block.line}${nameOf(block) && ` (${nameOf(block)})`}`,
-    (block) => draftOf(block, inputsOf(block, variables), hostVariables),
-  );
-  return { ...converted, hostVariables: [...hostVariables] };
+  const credentials = credentialsOfFile();
+  const blocks = parseHttpFile(text);
+  const convertAll = () =>
+    convertEach(
+      blocks,
+      (block) => labelOf(block, credentials),
+      (block) => draftOf(block, inputsOf(block, variables, credentials), hostVariables),
+    );
+  // The first pass learns the credentials, which an earlier request may hold under no telling name.
+  convertAll();
+  return { ...convertAll(), hostVariables: [...hostVariables] };
+}
+
+/** Never the line itself, which may hold a credential. */
+function labelOf(block: Block, credentials: Credentials): string {
+  const name = prose(nameOf(block), credentials.areIn);
+  return `Line ${block.line}${name && ` (${name})`}`;
 }
 
 function nameOf({ directives, title }: Block): string {
-  return prose(directives.find(([name]) => name === 'name')?.[1] ?? title);
+  return directives.find(([name]) => name === 'name')?.[1] ?? title;
 }
 
-function prose(text: string): string {
+function prose(text: string, isCredential: (word: string) => boolean): string {
   const words = redactText(text).split(' ');
-  return oneLine(words.filter((word) => !looksLikeKey(word)).join(' '), 500);
+  return oneLine(words.filter((word) => !isCredential(word)).join(' '), 500);
 }
 
 function draftOf(block: Block, inputs: Inputs, hostVariables: Set<string>): Draft {
+  if (block.method === 'CURL') throw new Unsupported('It is a curl command.');
   const fields = block.headers.map((line): [string, string] => {
     const [, name, value = ''] = /^([\w!#$%&'*+.^`|~-]+)\s*:\s*(.*)$/.exec(line) ?? [];
     if (name) return [name, value];
     throw new Unsupported(
-      block.method === 'CURL'
-        ? 'It is a curl command.'
-        : 'A line after its URL is not a header. A body needs a blank line before it.',
+      'A line after its URL is not a header. A body needs a blank line before it.',
     );
   });
   const field = (name: string) => fields.find(([each]) => each.toLowerCase() === name)?.[1];
@@ -59,7 +69,11 @@ function draftOf(block: Block, inputs: Inputs, hostVariables: Set<string>): Draf
   }
 
   let credential: Attachment | undefined;
-  const claim: Claim = (attachment) => (credential ??= attachment) === attachment;
+  const claim: Claim = (attachment, value) => {
+    inputs.remember(value);
+    credential ??= attachment;
+    return credential === attachment;
+  };
   const headers = headersOf(fields, inputs, claim);
   const { origin, path, url } = urlOf(block.target, field('host'), inputs, claim);
   for (const [, name = ''] of origin.matchAll(VARIABLE)) hostVariables.add(name);
@@ -71,16 +85,16 @@ function draftOf(block: Block, inputs: Inputs, hostVariables: Set<string>): Draf
   if (typeName && typeof body === 'object') headers[typeName] = 'multipart/form-data';
   const stays = block.directives.some(([name]) => name === 'no-redirect');
   const http = { method, url, headers, body, follow_redirects: stays ? false : undefined };
-  if (textsIn(http).some(hasCredentials) || hasLabelledSecret(body, type)) {
-    throw new Unsupported('It seems to hold a credential. Put a {{variable}} in its place.');
-  }
+  if (textsIn(http).some(hasCredentials)) throw heldCredential();
 
   const request = `${method} ${origin}${path}`;
-  const description = prose([block.title, ...block.comments].filter(Boolean).join('. '));
+  const description = prose(
+    [block.title, ...block.comments].filter(Boolean).join('. '),
+    inputs.isCredential,
+  );
+  const name = prose(nameOf(block), inputs.isCredential);
   return {
-    name: /[a-z]/i.test(nameOf(block))
-      ? nameOf(block)
-      : `${method} ${path.replaceAll('{{', 'by ')}`,
+    name: /[a-z]/i.test(name) ? name : `${method} ${path.replaceAll('{{', 'by ')}`,
     request,
     description: description.replaceAll('.. ', '. ') || request,
     input: inputs.usedIn(http),
@@ -95,15 +109,6 @@ function textsIn(value: unknown): string[] {
   return typeof value === 'object' && value ? Object.values(value).flatMap(textsIn) : [];
 }
 
-/** In a body whose fields could not be told apart, such as `password: hunter2` in plain text. */
-function hasLabelledSecret(body: unknown, type: string): boolean {
-  if (typeof body !== 'string' || /urlencoded/i.test(type)) return false;
-  const labelled = body.matchAll(
-    /(?<![\w"-])([\w-]+)'?[ \t]*[:=][ \t]*\\?["']?(?![\s"'\\$]|\{\{)/g,
-  );
-  return [...labelled].some(([, name = '']) => /pass(word|wd)|secret|token|api.?key/i.test(name));
-}
-
 function headersOf(fields: [string, string][], inputs: Inputs, claim: Claim) {
   const headers: Record<string, string> = {};
   const isAuthorization = ([name]: [string, string]) => Number(/^authorization$/i.test(name));
@@ -115,7 +120,7 @@ function headersOf(fields: [string, string][], inputs: Inputs, claim: Claim) {
     const attachment = isAuthorization([name, value])
       ? authorizationOf(value)
       : CREDENTIAL.test(name) && { header: name };
-    if (attachment && claim(attachment)) continue;
+    if (attachment && claim(attachment, value)) continue;
     const safe = isPlainHeader(name) ? value : guarded(name, value, inputs);
     headers[name] = Object.hasOwn(headers, name) ? `${headers[name]}, ${safe}` : safe;
   }
@@ -149,17 +154,22 @@ function urlOf(target: string, host: string | undefined, inputs: Inputs, claim: 
   if (!isHttp && (lead || !origin.startsWith('{{'))) {
     throw new Unsupported('It has no absolute https:// or http:// URL.');
   }
-  if (login && !claim({ user: '' })) inputs.notes.push('The login in its URL is left out.');
+  if (login && !claim({ user: '' }, login.slice(login.indexOf(':') + 1, -1)))
+    inputs.notes.push('The login in its URL is left out.');
 
   const pairs = (query?.split('&') ?? []).filter((pair) => {
     const [name = ''] = pair.split('=', 1);
-    return !(pair.includes('=') && CREDENTIAL.test(name) && claim({ query: name }));
+    return !(
+      pair.includes('=') &&
+      CREDENTIAL.test(name) &&
+      claim({ query: name }, pair.slice(name.length))
+    );
   });
   const safePath = path
     .split('/')
     .map((segment, index, all) => {
       const isLabelled = isSecretName(all[index - 1] ?? '') && /\d/.test(segment);
-      const isRisky = looksLikeKey(segment) || (isLabelled && segment.length > 7);
+      const isRisky = inputs.isCredential(segment) || (isLabelled && segment.length > 7);
       return isRisky ? inputs.conceal('id', segment) : segment;
     })
     .join('/');

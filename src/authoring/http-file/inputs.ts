@@ -1,7 +1,8 @@
-import { hasCredentials, isSecretName } from '../../policy/redact.ts';
+import { isSecretName } from '../../policy/redact.ts';
 import { parseJson } from '../../schema/coerce.ts';
 import { Unsupported } from '../imported.ts';
 import { inputName } from '../names.ts';
+import type { Credentials } from './credentials.ts';
 import type { Block } from './parse.ts';
 
 export const VARIABLE = /\{\{([^{}]+)\}\}/g;
@@ -14,14 +15,12 @@ type Input = { type?: 'string' | 'number' | 'boolean'; description?: string; def
 
 export type Inputs = ReturnType<typeof inputsOf>;
 
-/** Long, with no spaces, and a mix of letters and digits; or in the form of a known credential. */
-export function looksLikeKey(value: string): boolean {
-  const isRandom = /^[\w+/=.~-]{20,}$/.test(value) && (value.match(/\d[a-z]/gi)?.length ?? 0) > 2;
-  return isRandom || hasCredentials(value);
-}
-
 /** Turns the variables of one request into text or into inputs. */
-export function inputsOf({ variables, directives }: Block, given: Record<string, string>) {
+export function inputsOf(
+  { variables, directives }: Block,
+  given: Record<string, string>,
+  credentials: Credentials,
+) {
   const inputs: Record<string, Input> = {};
   const names = new Map<string, string>();
   const notes: string[] = [];
@@ -59,7 +58,10 @@ export function inputsOf({ variables, directives }: Block, given: Record<string,
       if (++expansions > MAX_EXPANSIONS) throw new Unsupported('It has too many variables.');
       const isAddress =
         /^https?:\/\//i.test(value) || (fixed && /host|url|server|domain/i.test(variable));
-      if (!isAddress && (isSecretName(variable) || looksLikeKey(value))) return slotFor(variable);
+      if (!isAddress && (isSecretName(variable) || credentials.areIn(value))) {
+        credentials.remember(value);
+        return slotFor(variable);
+      }
       if (!fixed && PLAIN_VALUE.test(value)) return slotFor(variable, value);
       if (written.trim().startsWith('%'))
         return slotFor(variable, value.includes('{{') ? undefined : value);
@@ -69,12 +71,22 @@ export function inputsOf({ variables, directives }: Block, given: Record<string,
     return expanded;
   }
 
+  const remember = (value: string) =>
+    credentials.remember(
+      value.replaceAll(VARIABLE, (_slot, name: string) =>
+        JSON.stringify(inputs[name]?.default ?? ''),
+      ),
+    );
+
   return {
     notes,
     expand,
+    remember,
+    isCredential: credentials.areIn,
 
     /** A slot in place of an expanded value that must not be written down. */
     conceal(label: string, value: string): string {
+      remember(value);
       const [, only] = /^\{\{([\w-]+)\}\}$/.exec(value) ?? [];
       const name = only ?? inputName(label, inputs);
       if (!only || inputs[name]?.default !== undefined) {

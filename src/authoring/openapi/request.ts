@@ -22,6 +22,9 @@ const FILE: Schema = {
   },
 };
 
+/** With no prototype, so that a field may have any name. */
+const noFields = () => Object.create(null) as Record<string, string>;
+
 /** One value of a request: a parameter, or a member of its body. */
 interface Value {
   name: string;
@@ -32,8 +35,8 @@ interface Value {
 /** Collects the inputs of one operation, and the places where they go. */
 export function requestBuilder(document: Node) {
   const input: Record<string, Schema> = {};
-  const query: Record<string, string> = {};
-  const headers: Record<string, string> = {};
+  const query = noFields();
+  const headers = noFields();
   /** Lists that go into the URL itself, where a slot joins its items with commas. */
   const lists: string[] = [];
   const notes: string[] = [];
@@ -119,7 +122,7 @@ export function requestBuilder(document: Node) {
   }
 
   function formBody(type: string, media: Node, members: Value[]): Record<string, string> {
-    const body: Record<string, string> = {};
+    const body = noFields();
     for (const value of members) {
       const { name, schema } = value;
       const { style, explode } = nodeOf(nodeOf(media.encoding)[name]);

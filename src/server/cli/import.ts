@@ -29,7 +29,7 @@ export interface ImportFlags {
   json?: boolean;
 }
 
-const MAX_SOURCE_MB = 64;
+const MAX_DOCUMENT_MB = 64;
 
 const invalid = (why: string) => new Failure('INVALID_ARGUMENTS', why);
 
@@ -68,10 +68,13 @@ export async function importTools(
 }
 
 async function convert(file: string, { server, var: pairs = [] }: ImportFlags): Promise<Converted> {
-  const { text } = await readTextFile(file, MAX_SOURCE_MB).catch((error: unknown) => {
-    const why = codeOf(error) === 'ENOENT' ? 'it does not exist' : messageOf(error);
-    throw invalid(`${file} cannot be read: ${why}.`);
-  });
+  const isHttpFile = /\.(http|rest)$/i.test(file);
+  const { text } = await readTextFile(file, isHttpFile ? MAX_MB : MAX_DOCUMENT_MB).catch(
+    (error: unknown) => {
+      const why = codeOf(error) === 'ENOENT' ? 'it does not exist' : messageOf(error);
+      throw invalid(`${file} cannot be read: ${why}.`);
+    },
+  );
   const variables = Object.fromEntries(
     pairs.map((pair) => {
       const [, name, value = ''] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
@@ -79,7 +82,7 @@ async function convert(file: string, { server, var: pairs = [] }: ImportFlags): 
       return [name, value];
     }),
   );
-  if (!/\.(http|rest)$/i.test(file)) return convertOpenApi(text, { server, variables });
+  if (!isHttpFile) return convertOpenApi(text, { server, variables });
   if (server) throw invalid("--server is for OpenAPI. Set a .http file's host with --var.");
   return convertHttpFile(text, { variables });
 }
