@@ -2,7 +2,7 @@
 const KINDS: Record<string, RegExp[]> = {
   'an environment file': [
     /\.env(?:[._~-](?!(?:[^/]*\.)?(?:example|sample|template|dist|d\.ts)$)[^/]*)?/,
-    /[^/]+\.env|\.envrc|\.dev\.vars/,
+    /[^/]+\.env|\.(?:envrc|dev\.vars)(?:\.(?!example$|sample$)[^/]+)?|\.Renviron/,
   ],
   'a key file': [
     /[^/]*\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|keytab|kdbx)/,
@@ -12,6 +12,8 @@ const KINDS: Record<string, RegExp[]> = {
     /[._]netrc|\.(?:npmrc|pypirc|pgpass|my\.cnf|htpasswd|git-credentials|vault-token|s3cfg)/,
     /\.?credentials(?:\.(?:json|toml|ya?ml|tfrc\.json))?|\.?secrets\.(?:json|toml|ya?ml)/,
     /[^/]*\.tfstate(?:\.backup)?|kubeconfig|\.claude\.json|\.codex\/auth\.json/,
+    /[^/]*\.tfvars(?:\.json)?|\.terraformrc|client_secrets?(?:_[^/]*)?\.json|\.secrets/,
+    /\.(?:boto|dockercfg|mylogin\.cnf|pg_service\.conf)|secring\.gpg/,
     /\.docker\/config\.json|\.m2\/settings\.xml|etc\/g?shadow-?/,
   ],
   'in a folder of credentials': [
@@ -22,14 +24,23 @@ const KINDS: Record<string, RegExp[]> = {
   "a process's memory or environment": [/proc\/\d+\/(?:task\/\d+\/)?(?:environ|cmdline|mem)/],
 };
 
+/** What people, editors and file managers add to the name of a copy. */
+const COPY = /(?:~|\.(?:bak|backup|old|orig|save|swp)| (?:- )?copy(?: \d+)?| \(\d+\))?/.source;
+
 const MATCHERS = Object.entries(KINDS).map(([kind, patterns]) => ({
   kind,
-  pattern: new RegExp(`(?:^|/)(?:${patterns.map(({ source }) => source).join('|')})$`, 'i'),
+  pattern: new RegExp(`(?:^|/)(?:${patterns.map(({ source }) => source).join('|')})${COPY}$`, 'i'),
 }));
 
-/** A key by itself, or in a cloud service account's JSON. Source code that mentions one is neither. */
-const PRIVATE_KEY =
-  /^\s*(?:-----BEGIN [A-Z ]*PRIVATE KEY|PuTTY-User-Key-File-|\{[^{]*"private_key":\s*"-----BEGIN)/;
+/** How a file of keys starts. Source code and manuals that quote one start otherwise. */
+const PRIVATE_KEYS = [
+  /^(?:-----BEGIN [A-Z ]*PRIVATE KEY|PuTTY-User-Key-File-)/,
+  // After a certificate, a curve's parameters, or what `openssl pkcs12` writes first.
+  /^(?:-----BEGIN |Bag Attributes)[^]*\n-----BEGIN [A-Z ]*PRIVATE KEY/,
+  /^(?:#[^\n]*\n)*AGE-SECRET-KEY-1/,
+  // A cloud service account.
+  /^\{[^{]*"private_key":\s*"-----BEGIN/,
+];
 
 /** What a path's name says that it is, if that is a credential. */
 export function credentialKind(path: string): string | undefined {
@@ -37,5 +48,7 @@ export function credentialKind(path: string): string | undefined {
 }
 
 export function isPrivateKey(start: string): boolean {
-  return PRIVATE_KEY.test(start);
+  // PowerShell's `>` writes UTF-16, whose BOM and zero bytes arrive here as U+FFFD and NUL.
+  const text = start.replaceAll('\0', '').replace(/^[\s\ufffd]+/, '');
+  return PRIVATE_KEYS.some((pattern) => pattern.test(text));
 }

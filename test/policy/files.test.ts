@@ -87,7 +87,11 @@ describe('credentials', () => {
   test.each(
     `.env .env.local .env.production.local .env~ prod.env .envrc tls/server.KEY cert.pem a.p12
      id_rsa id_ed25519_work .ssh/config .aws/credentials .npmrc .netrc .git-credentials .pgpass
-     .docker/config.json credentials.json terraform.tfstate .bash_history`.split(/\s+/),
+     .docker/config.json credentials.json terraform.tfstate .bash_history
+     .npmrc.bak .netrc~ server.key.old prod.env.orig .envrc.local .dev.vars.production
+     prod.tfvars client_secret_1.apps.googleusercontent.com.json`
+      .split(/\s+/)
+      .concat('.env copy', '.env - Copy', '.env (1)'),
   )('%s is refused', (name) => {
     const decision = decideOnFile(POSIX, at(`/srv/app/${name}`));
     expect(decision).toMatchObject({ verdict: 'deny', next: expect.stringMatching('files.allow') });
@@ -95,7 +99,8 @@ describe('credentials', () => {
 
   test.each(
     `.env.example .env.local.sample .env/lib/site.py env.ts .environment id_rsa.pub keys.ts
-     monkey src/credentials.ts credentials/index.ts config.json README.md`.split(/\s+/),
+     monkey src/credentials.ts credentials/index.ts config.json README.md notes.bak
+     .dev.vars.example terraform.tfvars.example`.split(/\s+/),
   )('%s is read', (name) => expect(verdict(POSIX, `/srv/app/${name}`)).toBe('allow'));
 
   test('a link is refused if either of its ends is a credential', () => {
@@ -106,6 +111,10 @@ describe('credentials', () => {
   test.each([
     ['-----BEGIN OPENSSH PRIVATE KEY-----\n', 'deny'],
     ['{"type": "service_account", "private_key": "-----BEGIN PRIVATE KEY', 'deny'],
+    ['Bag Attributes\n    localKeyID: 01\n-----BEGIN PRIVATE KEY-----\n', 'deny'],
+    ['-----BEGIN EC PARAMETERS-----\r\nBggq\r\n-----BEGIN EC PRIVATE KEY-----\r\n', 'deny'],
+    ['# created: 2026-01-01\nAGE-SECRET-KEY-1AAAA\n', 'deny'],
+    ['# Keys\n\n```\n-----BEGIN PRIVATE KEY-----\n', 'allow'],
     ['const header = "-----BEGIN PRIVATE KEY-----";', 'allow'],
     ['-----BEGIN CERTIFICATE-----\n', 'allow'],
   ])('a file that starts with %j: %s', (start, expected) => {

@@ -23,7 +23,8 @@ export interface OpenFile {
 }
 
 const HEAD_BYTES = 64 * 1024;
-const KEY_SNIFF_BYTES = 1024;
+/** Enough for a chain of certificates ahead of their key. */
+const KEY_SNIFF_BYTES = 16 * 1024;
 /** Should the name be swapped after it was checked, a pipe must not hang and a link not be followed. */
 const FLAGS = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW | constants.O_NOCTTY;
 

@@ -41,11 +41,12 @@ export const runCommand = defineTool({
 /** Lists each command with its arguments, and the tool not at all while there are none. */
 function withCommands(listing: ToolListing, { commands }: Config): ToolListing | undefined {
   const lines = Object.entries(commands).map(([name, { description, program, input }]) => {
-    const { properties, required = [] } = inputSchemaOf(input);
+    const { properties, required = [], definitions, $defs = definitions } = inputSchemaOf(input);
     const slots = Object.entries(properties).map(
       ([slot, schema]) =>
         `\n  ${slot}${required.includes(slot) ? '' : ' (optional)'}: ${JSON.stringify(schema)}`,
     );
+    if ($defs) slots.push(`\n  Each $ref is to one of: ${JSON.stringify($defs)}`);
     return `\n- ${name}: ${description ?? `Runs ${program}.`}${slots.join('')}`;
   });
   if (lines.length === 0) return undefined;

@@ -5,6 +5,7 @@ import { suggestName } from '../../schema/nearest.ts';
 import { invalid, type ToolContext } from '../tool.ts';
 import { execute } from './execute.ts';
 import type { Param } from './params.ts';
+import { refusePitfalls } from './pitfalls.ts';
 import { openPool } from './pool.ts';
 import { present } from './present.ts';
 import { type Driver, denied, type Job } from './session.ts';
@@ -57,6 +58,7 @@ export async function query(
       maxBytes: Math.ceil(config.results.maxMegabytes * 2 ** 20),
       backstopMs: Math.ceil((timeout ?? config.timeout) * 1000) + BACKSTOP_MARGIN_MS,
     };
+    refusePitfalls(job, location.engine);
     const pool = context.shared(openPool);
     const table = await execute({ driver, location, job, pool, signal: context.signal });
     return await present(table, job, context);

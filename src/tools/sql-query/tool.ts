@@ -71,7 +71,7 @@ export const sqlQuery = defineTool({
       },
       write: {
         type: 'boolean',
-        description: 'Must be true for a statement that changes anything.',
+        description: 'Must be true for a statement that changes anything. It is committed at once.',
       },
       timeout: timeoutArgument('30'),
     },

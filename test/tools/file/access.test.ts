@@ -80,8 +80,16 @@ test.each([{ roots: ['src'] }, { allow: [''] }, { deny: ['!keep'] }])(
 );
 
 test('a private key is known by its content', async () => {
-  const { read } = workspace({ deploy: '-----BEGIN OPENSSH PRIVATE KEY-----\nAAAA\n' });
-  await expect(read('deploy')).rejects.toThrow(/^DENIED: .*a private key/);
+  const key = '-----BEGIN OPENSSH PRIVATE KEY-----\nAAAA\n';
+  const files = {
+    deploy: key,
+    wide: Buffer.from(`\ufeff${key}`, 'utf16le'),
+    bundle: `-----BEGIN CERTIFICATE-----\n${'A'.repeat(6000)}\n-----END CERTIFICATE-----\n${key}`,
+  };
+  const { read } = workspace(files);
+  for (const name of Object.keys(files)) {
+    await expect(read(name), name).rejects.toThrow(/^DENIED: .*a private key/);
+  }
 });
 
 test('every Toolgate home is refused, wherever it really is', async () => {

@@ -96,6 +96,14 @@ describe('values', () => {
   });
 });
 
+test('the listing has the definitions that an input refers to', async () => {
+  const $defs = { colour: { enum: ['red', 'green'] } };
+  const input = { type: 'object', properties: { c: { $ref: '#/$defs/colour' } }, $defs };
+  const home = scratchHome({ commands: { it: node('0', { args: ['{{c}}'], input }) } });
+  const { tools } = await (await connect(home)).client.listTools();
+  expect(tools.find(({ name }) => name === 'run_command').description).toContain('["red","green"]');
+});
+
 test('input may be a whole JSON Schema', async () => {
   const properties = { count: { type: 'integer' }, who: TEXT };
   const input = { type: 'object', properties, required: ['count'] };

@@ -51,12 +51,38 @@ describe('read-only', () => {
 
   test('a transaction that a call opens ends with it', async () => {
     const { query, app } = await start({ setting: { allowWrites: true } });
-    await query('BEGIN EXCLUSIVE', { write: true });
+    await query('/* past the check for slips */ BEGIN EXCLUSIVE', { write: true });
     expect(isLocked(app)).toBe(false);
   });
 });
 
 describe('writing', () => {
+  test('a transaction over several calls is refused at its start', async () => {
+    const { query } = await start({ setting: { allowWrites: true } });
+    for (const sql of ['begin;', '-- try it\nBEGIN TRANSACTION', 'SAVEPOINT a', 'ROLLBACK']) {
+      for (const write of [true, false]) {
+        await expect(query(sql, { write }), sql).rejects.toThrow(/^INVALID.*committed at once/);
+      }
+    }
+  });
+
+  test('a list for NOT IN (?) deletes nothing, and the advice works', async () => {
+    const { query, rows } = await start({ setting: { allowWrites: true } });
+    const ids = (await rows('SELECT id FROM users')).flat();
+    const remove = (list) =>
+      query(`DELETE FROM users WHERE id NOT IN (${list})`, { params: [ids], write: true });
+    await expect(remove('?')).rejects.toThrow(/^INVALID_ARGUMENTS: .*json_each/);
+    await expect(remove(' ?1 ')).rejects.toThrow(/^INVALID_ARGUMENTS: .*json_each/);
+    expect(await remove('SELECT value FROM json_each(?)')).toMatchObject({ changes: 0 });
+    const one = await query('SELECT id FROM users WHERE id IN (?)', { params: [ids[0]] });
+    expect(one.rows).toEqual([[ids[0]]]);
+  });
+
+  test('a placeholder in the style of another engine is named as the fault', async () => {
+    const { query } = await start();
+    await expect(query('SELECT $1', { params: [1] })).rejects.toThrow('not as $1 or :name');
+  });
+
   test('needs the setting and the argument, and stops when the setting goes', async () => {
     const { query, rows, home, url, directory } = await start({
       setting: { allowWrites: true, maxRows: 1 },

@@ -18,6 +18,7 @@ const LOCK_WAIT_MS = 5000;
 const MAX_VALUE_BYTES = 256 * 2 ** 20;
 /** SQLite's primary result codes. */
 const [READONLY, CANTOPEN, RANGE, NOTADB] = [8, 14, 25, 26];
+const UNNAMED = 'Write each as ? or ?1, not as $1 or :name.';
 
 export function runStatement(path: string, job: Job): Table {
   // Opening for writing would create it.
@@ -70,9 +71,7 @@ function prepareOne(db: DatabaseSyncInstance, { sql, params }: Job): StatementSy
   }
   if (compiled.split('NULL').length > pieces.slice(0, length).join(';').split('NULL').length) {
     const given = formatCount(params.length, 'value');
-    throw invalid(
-      `A placeholder has no value: params has ${given}. Write each as ? or ?1, with no name.`,
-    );
+    throw invalid(`A placeholder has no value: params has ${given}. ${UNNAMED}`);
   }
   return statement;
 }
@@ -123,7 +122,8 @@ function explain(error: unknown, objection: Objection | undefined, job: Job): Fa
   // An extended code, such as READONLY_ROLLBACK, is about the file and not about the statement.
   if (!job.write && (objection === 'write' || code === READONLY)) return refusedWrite(job, said);
   if (isEmpty(error)) return invalid('sql holds no statement.');
-  if (code === RANGE) return invalid('params has more values than sql has ? placeholders.');
+  if (code === RANGE)
+    return invalid(`params has more values than sql has ? placeholders. ${UNNAMED}`);
   if ([READONLY, CANTOPEN, NOTADB].includes(code & 0xff)) {
     const next =
       'Check that it is an unencrypted SQLite file, and that this user may use it and its folder. ' +
