@@ -3,9 +3,10 @@ import { type BuildOptions, build } from 'esbuild';
 import { CONFIG_SCHEMA } from '../src/config/schema.ts';
 import { BUILT_IN_TOOLS } from '../src/tools/built-in.ts';
 import { copyKeyrings, keyringsBesideChunks } from './build/keyrings.ts';
-import { LATE_ENTRY_POINTS, lateBundles } from './build/late-bundles.ts';
+import { oneFirstChunk } from './build/one-first-chunk.ts';
 import { precompile } from './build/precompile.ts';
 import { withoutSdkValidator } from './build/sdk-validator.ts';
+import { buildSplitCommonJs } from './build/split-commonjs.ts';
 import { bundledSqlite } from './build/sqlite.ts';
 import { bundledWorker } from './build/worker.ts';
 
@@ -43,20 +44,19 @@ await Promise.all([
     },
     plugins: [
       precompile({ config: CONFIG_SCHEMA, ...toolSchemas }),
+      oneFirstChunk('src/server/stdio/serve.ts'),
       withoutSdkValidator,
       keyringsBesideChunks,
       bundledWorker(shared),
       bundledSqlite(shared),
     ],
   }),
-  build({
+  buildSplitCommonJs({
     ...shared,
-    entryPoints: [{ in: 'src/extension/main.ts', out: 'extension' }, ...LATE_ENTRY_POINTS],
-    format: 'cjs',
-    outExtension: { '.js': '.cjs' },
+    entryPoints: { extension: 'src/extension/main.ts' },
+    chunkNames: 'extension-[hash]',
     external: ['vscode'],
-    supported: { 'dynamic-import': false },
-    plugins: [precompile({ config: CONFIG_SCHEMA }), lateBundles],
+    plugins: [precompile({ config: CONFIG_SCHEMA }), oneFirstChunk('src/extension/main.ts')],
   }),
   build({
     ...shared,

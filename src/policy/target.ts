@@ -69,7 +69,8 @@ export function accessOf(target: Target): string {
 export function targetOf(facts: { target?: string; access?: string }): Target | undefined {
   const { access } = facts;
   const url = URL.parse(facts.target ?? '');
-  if (!url || !access) return undefined;
+  // A file's path can parse as a URL: C:\notes has the scheme c.
+  if (!url || !access || access === 'read') return undefined;
   if (access !== 'probe' && access !== 'send') return httpTarget(access, url);
   return { kind: access, host: hostOf(url), port: Number(url.port) };
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { connectAgent, copyEntry } from './harness/agents.ts';
 import { startEditor } from './harness/editor.ts';
 import { startService } from './harness/service.ts';
@@ -94,10 +94,10 @@ test('one command pauses every tool of every client, even with the settings unsa
   await window.evaluate((api) =>
     api.window.activeTextEditor.edit((edit) => edit.insert(new api.Position(0, 0), ' ')),
   );
-  onTestFinished(() => window.execute('workbench.action.revertAndCloseActiveEditor'));
   await window.runCommand('Pause All Tools');
   await expect.poll(() => window.statusBar.innerText(), SOON).toContain('paused');
   expect(await request(`${service.url}/health`)).toContain('DENIED: The user has paused all tools');
+  await window.execute('workbench.action.revertAndCloseActiveEditor');
   await window.screenshot('paused');
   await window.row('Tools', 'All tools are paused').click();
   await expect.poll(() => readFileSync(editor.home.config, 'utf8'), SOON).not.toContain('paused');

@@ -1,4 +1,4 @@
-import { statSync, utimesSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
@@ -121,6 +121,7 @@ test('activation is quick', async () => {
   const elapsed = Number(/(\d+)ms/.exec(await entry.locator('.activation-time').innerText())?.[1]);
   console.info(`activation: ${elapsed} ms`);
   expect(elapsed).toBeLessThan(1000);
-  // Unlike a time, this holds on a busy machine: no large library has joined the first bundle.
-  expect(statSync('dist/extension.cjs').size).toBeLessThan(200_000);
+  // Unlike a time, this holds on a busy machine: no large library has joined the first files.
+  const first = readFileSync('dist/extension.cjs', 'utf8').match(/extension-\w+\.cjs/g);
+  expect(first.reduce((sum, name) => sum + statSync(`dist/${name}`).size, 0)).toBeLessThan(200_000);
 });

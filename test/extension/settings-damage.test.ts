@@ -47,8 +47,8 @@ test('no lost quote, bracket, colon or comma drops a deny rule unreported', asyn
 
 test('damage stops every call, and is reported as invalid settings are', async () => {
   const [home, origin] = [scratchHome(), await startOrigin((_, response) => response.end())];
-  const published = await publish(home, { network: { allow: [origin.host] } }, ['It is damaged.']);
+  const published = await publish(home, { network: { allow: [origin.host] } }, file(DENY, DENY));
   expect(published.config).toBeUndefined();
-  expect(published.problems).toEqual(['It is damaged.']);
+  expect(published.problems).toEqual([expect.stringContaining('is set again')]);
   await expect(startEngine({}, { home }).http(origin.url)).rejects.toThrow(/^DENIED/);
 });

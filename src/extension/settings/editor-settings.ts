@@ -6,9 +6,8 @@ import { isPausedIn, setPaused } from '../../store/pause.ts';
 import { type Disposable, type Observable, observable } from '../observable.ts';
 import { serial } from '../serial.ts';
 import { SECTION } from './catalog.ts';
-import { damageIn } from './damage.ts';
 import { PROXY_SETTINGS, withEditorProxy } from './editor-proxy.ts';
-import { type Published, publish } from './publish.ts';
+import type { Published } from './publish.ts';
 import { userValues, type Values } from './user-values.ts';
 
 export interface EditorSettings extends Disposable {
@@ -43,8 +42,10 @@ export function followEditorSettings(home: Home, globalStorage: Uri): EditorSett
 
   const publishLatest = () =>
     inTurn(async () => {
-      const damage = damageIn(await readFile(file, 'utf8').catch(() => ''));
-      const outcome = await publish(home, withEditorProxy(values(), userValue), damage);
+      const text = await readFile(file, 'utf8').catch(() => '');
+      // The validator is a third of the extension, and activation need not wait for it.
+      const { publish } = await import('./publish.ts');
+      const outcome = await publish(home, withEditorProxy(values(), userValue), text);
       void commands.executeCommand('setContext', 'toolgate.paused', outcome.paused);
       published.set(outcome);
       return outcome;

@@ -7,6 +7,7 @@ import { formatProblem } from '../../schema/json-schema.ts';
 import { type Settings, toSettings, writeConfigFile } from '../../store/config-file.ts';
 import type { Home } from '../../store/home.ts';
 import { SECTION } from './catalog.ts';
+import { damageIn } from './damage.ts';
 import type { Values } from './user-values.ts';
 
 export interface Published {
@@ -23,14 +24,11 @@ const NOTE =
   "Written by MCP Toolgate from the editor's user settings. Change those, not this file.";
 
 /**
- * Makes config.json say what `values` say, and tells what a server will make of them. `damage` is
- * what is wrong with the file that they came from. They may then lack a rule, so tools are paused.
+ * Makes config.json say what `values` say, and tells what a server will make of them. `source` is
+ * the text that they came from. If it is damaged they may lack a rule, so tools are paused.
  */
-export async function publish(
-  home: Home,
-  values: Values,
-  damage: string[] = [],
-): Promise<Published> {
+export async function publish(home: Home, values: Values, source = ''): Promise<Published> {
+  const damage = damageIn(source);
   const written = damage.length > 0 ? { ...values, paused: true } : values;
   const faults = await writeIfChanged(home, written).then(
     () => [],

@@ -41,7 +41,7 @@ export function previewOf(
     const from = before?.verdict ?? 'deny';
     if (from === to) continue;
 
-    const place = networkTargetOf(call);
+    const place = targetOf(call);
     const target = oneLine(place ? describeTarget(place) : call.tool_name);
     const key = [target, from, to, rule].join('\n');
     shifts.set(key, { target, from, to, rule, caveat, calls: (shifts.get(key)?.calls ?? 0) + 1 });
@@ -54,16 +54,12 @@ export function previewOf(
   return { replayed: judged.length, totals, shifts: sorted, omitted };
 }
 
-/** The path of a file on Windows would parse as a URL. */
-const networkTargetOf = (call: AuditedCall) =>
-  call.access === 'read' ? undefined : targetOf(call);
-
 function replay({ config, policy }: Settings, call: AuditedCall): Replayed {
   const rule = `tools.${call.tool_name}`;
   const access = config.tools[call.tool_name];
   if (access === 'off') return { verdict: 'deny', rule };
 
-  const target = networkTargetOf(call);
+  const target = targetOf(call);
   // A call that a switch stopped has no target on record.
   const caveat = call.status === 'DENIED' ? 'if the rules allow its target' : undefined;
   const decided: Replayed = target
