@@ -14,7 +14,7 @@ export function inputSchemaOf(input: Readonly<Record<string, unknown>> = {}): Ob
     } as ObjectSchema;
   }
   const members = Object.entries(input).map(([name, written]) => {
-    const { optional, ...schema } = isRecord(written) ? written : { type: written ?? 'string' };
+    const { optional, ...schema } = withOptional(written);
     return { name, schema: schema as Schema, required: !optional && !('default' in schema) };
   });
   const required = members.filter((member) => member.required).map(({ name }) => name);
@@ -24,4 +24,11 @@ export function inputSchemaOf(input: Readonly<Record<string, unknown>> = {}): Ob
     ...(required.length > 0 && { required }),
     properties: Object.fromEntries(members.map(({ name, schema }) => [name, schema])),
   };
+}
+
+/** `required: false` is OpenAPI's way to say it. In JSON Schema, `required` is a list. */
+function withOptional(written: unknown): Record<string, unknown> {
+  if (!isRecord(written)) return { type: written ?? 'string' };
+  const { required, ...others } = written;
+  return typeof required === 'boolean' ? { optional: !required, ...others } : written;
 }

@@ -7,13 +7,17 @@ export interface Slot {
 
 /**
  * How an argument takes a value that is written into its text. `url` encodes it for its part of
- * the URL, and `body` for the content type. Code takes none: `instead` names the argument for it.
+ * the URL, and `body` for the content type. `json` is JSON, or its text. Code takes none: `instead`
+ * names the argument for it.
  */
-export type Place = 'url' | 'body' | { instead: string };
+export type Place = 'url' | 'body' | 'json' | { instead: string };
 export type Places = Readonly<Record<string, Place>>;
 
-/** Braces with no name after them are text, as in JSON or GraphQL. `\{{` is always text. */
-const SLOT = /\\\{\{|\{\{\s*([a-z_][\w-]*)([.[][^{}]*|\s*)\}\}/gi;
+/**
+ * Braces with no name after them are text, as in JSON or GraphQL. `\{{` is always text. A filter or
+ * a call from another template language is taken for a path, so that it is refused and not sent.
+ */
+const SLOT = /\\\{\{|\{\{\s*([a-z_][\w-]*)([.[(][^{}]*|\s*[|?][^{}]*|\s*)\}\}/gi;
 
 /** A template's text and slots, in order. No text is empty, and no two stand side by side. */
 export function parseSlots(template: string): (string | Slot)[] {

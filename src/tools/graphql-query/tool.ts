@@ -35,7 +35,7 @@ export const graphqlQuery = defineTool({
     properties: { body: { type: 'string' }, errors: { type: 'array', items: { type: 'string' } } },
   },
   listAs: withSecretNames,
-  places: { url: 'url', query: { instead: 'variables' } },
+  places: { url: 'url', query: { instead: 'variables' }, variables: 'json' },
   plan({ url, headers, secret, timeout, query, schema, ...rest }) {
     const request = toRequest({ url, headers, method: 'POST' });
     const endpoint = { request, secret: secret || undefined };

@@ -3,10 +3,11 @@ import type { Config } from '../../config/schema.ts';
 import { messageOf } from '../../contract/failure.ts';
 import type { OwnToolsStatus } from '../../contract/messages.ts';
 import type { Problem } from '../../schema/json-schema.ts';
-import { slipOf } from '../../schema/nearest.ts';
+import { slipOf, suggestName } from '../../schema/nearest.ts';
 import type { Tool } from '../tool.ts';
 import { stepTool } from '../workflow/launch.ts';
 import { defineOwnTool } from './define.ts';
+import type { Definition } from './schema.ts';
 import type { Source } from './sources.ts';
 
 export interface OwnTools extends OwnToolsStatus {
@@ -67,7 +68,11 @@ export function loadOwnTools(
     }
     try {
       const tool = defineOwnTool(name, source.definitions[name], (step) => toolNamed(step, source));
-      return Array.isArray(tool) ? tool : { ...tool, source: source.file ?? 'settings' };
+      if (Array.isArray(tool)) return tool;
+      const { sql } = source.definitions[name] as Definition;
+      return (
+        faultInDatabase(sql?.database, config) ?? { ...tool, source: source.file ?? 'settings' }
+      );
     } catch (error) {
       return [{ place: [], message: `cannot be read: ${messageOf(error)}.` }];
     }
@@ -81,4 +86,11 @@ export function loadOwnTools(
     file ? { path: file, approved, tools: Object.keys(definitions) } : [],
   );
   return { tools, faults, files };
+}
+
+function faultInDatabase(name: unknown, { databases }: Config): Problem[] | undefined {
+  if (typeof name !== 'string' || name.includes('{{') || Object.hasOwn(databases, name)) return;
+  const known = Object.keys(databases);
+  const hint = known.length > 0 ? ` ${suggestName(name, known)}` : '';
+  return [{ place: ['sql', 'database'], message: `is not in the databases setting.${hint}` }];
 }

@@ -1,10 +1,12 @@
-import { formatSlot, parseSlots } from '../../config/slots.ts';
-import { Failure } from '../../contract/failure.ts';
-import { isRecord, type Place } from '../../schema/json-schema.ts';
+import { Failure, messageOf } from '../../contract/failure.ts';
+import { parseJson } from '../../schema/coerce.ts';
+import { isRecord, memberSchema, type Place, typesOf } from '../../schema/json-schema.ts';
 import { checkOf, prepare } from '../prepare.ts';
+import { parseQuery } from '../shape/json/parse-query.ts';
 import type { Tool } from '../tool.ts';
 import { FORM, MARKUP, PLAIN, QUOTED, type Syntax, URL_SYNTAX } from './encoders.ts';
-import { hasDigits, toJson, withDigitsAsText } from './exact.ts';
+import { hasDigits, toJson, toText, withDigitsAsText } from './exact.ts';
+import { formatSlot, parseSlots } from '../../config/slots.ts';
 import { compileTemplate, objectOf, type Report, type Template } from './template.ts';
 
 type Arguments = Record<string, unknown>;
@@ -23,21 +25,76 @@ export function compileCall(
   at: Place,
   report: Report,
 ): CallTemplate {
-  const template = objectOf(written, (value, name) => {
-    const place = [...at, name];
-    const kind = tool.places?.[name];
-    if (kind === 'body') return compileBody(value, contentType(written), place, report);
-
-    const syntax = kind === 'url' ? URL_SYNTAX : name === 'select' ? QUOTED : PLAIN;
-    const { slots, fill } = compileTemplate(value, place, report, syntax);
-    if (typeof kind === 'object' && slots[0]) {
-      const message = `is code, and cannot take ${formatSlot(slots[0])}. Pass values in ${kind.instead}.`;
-      report({ place, message });
-    }
-    return { slots, fill: (valueOf) => withDigitsAsText(fill(valueOf)) };
-  });
-  checkFixedParts(tool, written, template, at, report);
+  let isSound = true;
+  const note: Report = (problem) => {
+    isSound = false;
+    report(problem);
+  };
+  const template = objectOf(written, (_value, name) =>
+    compileArgument(tool, written, name, [...at, name], note),
+  );
+  checkFixedParts(tool, written, template, at, note);
+  if (isSound && template.slots.length === 0) {
+    const { plan } = prepare(
+      tool,
+      template.fill(() => undefined),
+    );
+    if (plan instanceof Failure) report({ place: at, message: `cannot be sent: ${plan.message}` });
+  }
   return { ...template, safe: isSafe(tool, written) };
+}
+
+function compileArgument(
+  tool: Tool,
+  written: Arguments,
+  name: string,
+  place: Place,
+  report: Report,
+): Template {
+  const value = written[name];
+  const kind = tool.places?.[name];
+  if (kind === 'body') return compileBody(value, contentType(written), place, report);
+  if (kind === 'json') return compileBody(value, 'json', place, report);
+  // In a user's own tool, the name may mean anything.
+  if (name === 'select' && !tool.basedOn) return compileSelect(value, place, report);
+
+  const types = typesOf(memberSchema(tool.inputSchema, name) ?? {});
+  const takesText = types.includes('string');
+  // Where no text is taken, JSON text is read as the value that it spells.
+  const syntax = kind === 'url' ? URL_SYNTAX : !takesText && opensJson(value) ? QUOTED : PLAIN;
+  const { slots, fill } = compileTemplate(value, place, report, syntax);
+  const [first] = slots;
+  if (typeof kind === 'object' && first) {
+    const message = `is code, and cannot take ${formatSlot(first)}. Pass values in ${kind.instead}.`;
+    report({ place, message });
+  }
+  // A step's text is offered as the JSON that it holds, but is still text to a tool that takes one.
+  const wantsText = takesText && types.length === 1 && /^\.(body|text)$/.test(first?.path ?? '');
+  return {
+    slots,
+    fill(valueOf) {
+      const filled = fill(valueOf);
+      return wantsText && filled != null ? toText(filled) : withDigitsAsText(filled);
+    },
+  };
+}
+
+function compileSelect(path: unknown, place: Place, report: Report): Template {
+  const template = compileTemplate(path, place, report, QUOTED);
+  try {
+    if (typeof path === 'string' && path.trim() && !template.slots[0]) parseQuery(path.trim());
+  } catch (error) {
+    report({ place, message: messageOf(error).replace(/^select /, '') });
+  }
+  return template;
+}
+
+/** True for `[{{a}}, 2]`, and not for `[{{level}}] message`. */
+function opensJson(written: unknown): boolean {
+  if (typeof written !== 'string') return false;
+  const sample = parseSlots(written).map((part) => (typeof part === 'string' ? part : '1'));
+  const text = sample.join('');
+  return /^\s*\{/.test(text) || Array.isArray(parseJson(text));
 }
 
 function contentType({ headers }: Arguments): string | undefined {
@@ -60,9 +117,8 @@ function compileBody(body: unknown, type: string | undefined, at: Place, report:
 
 function bodySyntax(body: unknown, type: string | undefined): Syntax {
   if (type === undefined) {
-    const [start] = typeof body === 'string' ? parseSlots(body) : [];
-    const mark = typeof start === 'string' ? start.trimStart()[0] : undefined;
-    return mark === '{' || mark === '[' ? QUOTED : mark === '<' ? MARKUP : PLAIN;
+    if (opensJson(body)) return QUOTED;
+    return typeof body === 'string' && /^\s*</.test(body) ? MARKUP : PLAIN;
   }
   if (/json/i.test(type)) return QUOTED;
   if (/urlencoded/i.test(type)) return FORM;

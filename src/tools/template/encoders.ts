@@ -19,12 +19,19 @@ const ABSENT = '\u0002';
 
 const percentEncode: Encode = (value) => encodeURIComponent(toText(value).toWellFormed());
 
-export const PLAIN: Syntax = { at: () => toText };
+/** Text of no stated kind. If it opens as JSON does, whoever reads it will parse it. */
+export const PLAIN: Syntax = {
+  at: (before, after) => (/^[\s[]*[[{]\s*"/.test(before) ? QUOTED.at(before, after) : toText),
+};
 
 export const FORM: Syntax = {
-  at: () => (value) => {
-    if (value === undefined) return ABSENT;
-    return Array.isArray(value) ? value.map(percentEncode).join(',') : percentEncode(value);
+  at(before, after) {
+    // To drop `q=is:open+{{more}}` for want of its last part would widen the request.
+    const isWholeValue = /(^|[?&])([^=?&]*=)?$/.test(before) && /^([&#]|$)/.test(after);
+    return (value) => {
+      if (value === undefined && isWholeValue) return ABSENT;
+      return [value].flat().map(percentEncode).join(',');
+    };
   },
   finish: (text) =>
     text
@@ -64,6 +71,9 @@ export function openQuote(text: string): string | undefined {
 export const URL_SYNTAX: Syntax = {
   at(before, after) {
     if (before === '') return baseUrl;
+    if (!/^\s*(http|\w+:\/\/)/i.test(before) && !before.startsWith(OTHER_SLOT)) {
+      throw new Error('is in a URL that does not start with https:// or http://');
+    }
     if (/[?#]/.test(before)) return FORM.at(before, after);
     if (/^[a-z]+:\/\/[^/]*$/i.test(before)) return hostPart(before, after);
     return (value) => [value].flat().map(pathSegment).join('/');

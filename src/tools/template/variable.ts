@@ -32,14 +32,29 @@ export function select(json: Buffer, query: Query): Buffer | undefined {
 
 export function jsonVariable(json: Buffer): Variable {
   const known = new Map<string, unknown>();
-  return (path) => {
-    if (!known.has(path)) {
-      const query = queries.memo(path);
-      const found = select(json, query);
-      known.set(path, found ? parseExact(found.toString()) : query.singular ? undefined : []);
-    }
+  function valueAt(path: string): unknown {
+    if (!known.has(path)) known.set(path, find(path));
     return known.get(path);
-  };
+  }
+  function find(path: string): unknown {
+    const query = queries.memo(path);
+    const found = select(json, query);
+    if (found) return parseExact(found.toString());
+    // An empty list is an answer, but a list that is not there is a wrong path.
+    if (!query.singular) return select(json, stemOf(query)) && [];
+    const whole = path.endsWith('.length') && valueAt(path.slice(0, -'.length'.length));
+    return Array.isArray(whole) ? whole.length : undefined;
+  }
+  return valueAt;
+}
+
+/** The start of a query, for as long as it names one place. */
+function stemOf(query: Query): Query {
+  const end = query.segments.findIndex(
+    ({ descend, selectors }) =>
+      descend || selectors.length > 1 || !['name', 'index'].includes(selectors[0]?.type ?? ''),
+  );
+  return { ...query, segments: query.segments.slice(0, end), singular: true };
 }
 
 export function variableOf(value: unknown): Variable {
@@ -56,7 +71,9 @@ export function checkSlots(slots: PlacedSlot[], names: string[], report: Report)
     const fault = (why: string) =>
       report({ place: slot.place, message: `has ${formatSlot(slot)}, ${why}` });
     if (!names.includes(slot.name)) {
-      fault(`but there is no "${slot.name}" at that point. ${suggestName(slot.name, names)}`);
+      const next =
+        names.length > 0 ? suggestName(slot.name, names) : 'It names an input or a step.';
+      fault(`but there is no "${slot.name}" at that point. ${next}`);
     }
     try {
       queries.memo(slot.path);

@@ -91,6 +91,10 @@ function compileStep(
   const inLoop = forEach ? [...names, ...LOOP_NAMES] : names;
   checkSlots(forEach?.slots ?? [], names, report);
   checkSlots([...call.slots, ...(condition?.slots ?? [])], inLoop, report);
+  for (const name of forEach ? LOOP_NAMES.filter((taken) => names.includes(taken)) : []) {
+    const message = `gives {{${name}}}, which would hide the input of that name. Rename the input.`;
+    report({ place: [...place, 'for_each'], message });
+  }
   const isOneSlot = typeof written.for_each === 'string' && forEach?.slots.length === 1;
   if (forEach && !isOneSlot && !Array.isArray(written.for_each)) {
     const message = 'must be a list, or a slot like "{{list.body.items}}".';

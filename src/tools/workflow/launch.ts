@@ -13,9 +13,14 @@ export async function launch(
   written: WrittenWorkflow & { background?: boolean },
   context: ToolContext,
 ): Promise<WorkflowResult> {
+  const { config } = context;
   const tools = await context.tools();
-  const toolNamed = (name: string) =>
-    context.config.tools[name] === 'off' ? 'is switched off.' : stepTool(name, tools);
+  function toolNamed(name: string): Tool | string {
+    if (config.tools[name] === 'off') return 'is switched off.';
+    const tool = stepTool(name, tools);
+    const isUnlisted = typeof tool !== 'string' && tool.listAs && !tool.listAs(tool, config);
+    return isUnlisted ? `is ${name}, which the user has not set up.` : tool;
+  }
 
   const problems: Problem[] = [];
   const report = (problem: Problem) => problems.push(problem);

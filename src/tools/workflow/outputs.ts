@@ -10,10 +10,13 @@ export interface Output {
   json: string;
   /** The field that holds its text, if it has one. */
   main?: string;
-  truncated: boolean;
+  /** Why its data must not be passed on, as a clause. */
+  flaw?: string;
 }
 
-const TEXT_FIELDS = ['body', 'text', 'stdout'];
+const TEXT_FIELDS = ['body', 'text'];
+/** What stands in `body` for content that is not text. */
+const NOT_TEXT = /^\[\S+, \d+ bytes: [^\]]+\]$/;
 /** A path that can be answered from a result whose data is incomplete. */
 const ABOUT_THE_CALL = /^(\[[^\]]*\])?\.(ok|error|status|url|headers|handle|truncated|size)\b/;
 
@@ -21,10 +24,18 @@ const ABOUT_THE_CALL = /^(\[[^\]]*\])?\.(ok|error|status|url|headers|handle|trun
 export function toOutput({ output = {}, failure }: Attempted): Output {
   const main = TEXT_FIELDS.find((name) => typeof output[name] === 'string');
   const fields = { ...output, ok: !failure, error: failure && String(failure) };
-  const truncated = output.truncated === true;
-  if (!main || !holdsJson(output, main)) return { json: JSON.stringify(fields), main, truncated };
+  const flaw = flawIn(output);
+  if (!main || !holdsJson(output, main)) return { json: JSON.stringify(fields), main, flaw };
   const others = JSON.stringify({ ...fields, [main]: undefined }).slice(1);
-  return { json: `{"${main}":${String(output[main])},${others}`, main, truncated };
+  return { json: `{"${main}":${String(output[main])},${others}`, main, flaw };
+}
+
+function flawIn({ truncated, body, size }: Record<string, unknown>): string | undefined {
+  if (truncated === true) {
+    return 'was cut short, so it is not used. Narrow it in that step, or pass on its handle.';
+  }
+  const isBinary = size !== undefined && typeof body === 'string' && NOT_TEXT.test(body);
+  return isBinary ? `is not text, so it cannot be passed on: ${body}.` : undefined;
 }
 
 /** A lone number or string counts only where JSON is expected: the text 1.10 may be a version. */
@@ -39,10 +50,10 @@ function holdsJson(output: Record<string, unknown>, field: string): boolean {
 export function stepVariable(id: string, outputs: Output[], isLoop: boolean): Variable {
   const json = outputs.map((output) => output.json).join(',');
   const variable = jsonVariable(Buffer.from(isLoop ? `[${json}]` : json));
-  if (!outputs.some(({ truncated }) => truncated)) return variable;
+  const flaw = outputs.find((output) => output.flaw)?.flaw;
+  if (!flaw) return variable;
   return (path) => {
     if (ABOUT_THE_CALL.test(path)) return variable(path);
-    const next = 'Narrow it in that step, or pass on its handle.';
-    throw new Failure('FAILED', `The result of "${id}" was cut short, so it is not used. ${next}`);
+    throw new Failure('FAILED', `The result of "${id}" ${flaw}`);
   };
 }

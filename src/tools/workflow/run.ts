@@ -1,14 +1,17 @@
 import { setMaxListeners } from 'node:events';
 import { Failure, toFailure } from '../../contract/failure.ts';
+import { isRecord } from '../../schema/json-schema.ts';
 import { readable } from '../shape/readable.ts';
 import { replyRoom, showText } from '../shape/show.ts';
 import { textOf } from '../shape/text.ts';
 import { toText } from '../template/exact.ts';
+import type { ValueOf } from '../template/template.ts';
 import { type Variable, variableOf } from '../template/variable.ts';
 import type { ToolContext, ToolResult } from '../tool.ts';
 import type { Workflow } from './compile.ts';
+import { describeGap } from './gap.ts';
 import { describeSteps, type Entry, newEntry, withEffects } from './ledger.ts';
-import { type Run, runStep } from './step.ts';
+import { firstGap, type Run, runStep } from './step.ts';
 
 export type WorkflowResult = ToolResult<{ status: string; body: string }>;
 
@@ -60,13 +63,20 @@ export function startWorkflow(
 async function present(run: Run, entries: Entry[]): Promise<WorkflowResult> {
   const { workflow, variables, context } = run;
   const steps = describeSteps(entries);
+  const valueOf: ValueOf = ({ name, path }) => variables.get(name)?.(path);
   const value = workflow.result
-    ? workflow.result.fill(({ name, path }) => variables.get(name)?.(path) ?? null)
+    ? workflow.result.fill((slot) => valueOf(slot) ?? null)
     : lastResult(run);
-  const room = replyRoom(context.config) - JSON.stringify(steps).length;
+  // The steps have had their effect, so a wrong path here is no failure.
+  const ran = workflow.result?.slots.filter(({ name }) => variables.has(name)) ?? [];
+  const gap = firstGap(run, ran, valueOf);
+  const note = gap && describeGap(gap, valueOf);
+  const room = replyRoom(context.config) - JSON.stringify([steps, note]).length;
   const syntax = typeof value === 'string' ? undefined : 'json';
   const text = textOf(value === null ? 'null' : toText(value));
-  const output = { status: 'done', steps, ...(await showText(text, { room, syntax }, context)) };
+  const shown = await showText(text, { room, syntax }, context);
+  const notes = [note, shown.note].filter(Boolean).join(' ');
+  const output = { status: 'done', steps, ...shown, note: notes || undefined };
   const summary = `${entries.length} steps, ${run.calls} calls`;
   return { output, content: [readable(output)], summary };
 }
@@ -76,8 +86,12 @@ function lastResult({ workflow, variables, mainField }: Run): unknown {
   const last = workflow.steps.at(-1);
   const variable = last && variables.get(last.id);
   if (!variable) return null;
+  // A call that gave no result has only its error.
+  const gist = (output: unknown) =>
+    mainField && isRecord(output) && mainField in output ? output[mainField] : output;
   try {
-    return variable(mainField ? `${last.forEach ? '[*]' : ''}.${mainField}` : '') ?? null;
+    const whole = variable('');
+    return last.forEach && Array.isArray(whole) ? whole.map(gist) : gist(whole);
   } catch (error) {
     // The steps have had their effect, and nothing depends on this.
     if (error instanceof Failure) return error.message;

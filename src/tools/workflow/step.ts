@@ -1,11 +1,10 @@
-import { formatSlot } from '../../config/slots.ts';
 import { Failure, toFailure } from '../../contract/failure.ts';
-import { formatProblem } from '../../schema/json-schema.ts';
-import type { Template, ValueOf } from '../template/template.ts';
+import type { PlacedSlot, Template, ValueOf } from '../template/template.ts';
 import { type Variable, variableOf } from '../template/variable.ts';
 import type { ToolContext } from '../tool.ts';
-import { attempt } from './attempt.ts';
+import { type Attempted, attempt } from './attempt.ts';
 import { LOOP_NAMES, namesIn, type Step, type Workflow } from './compile.ts';
+import { describeGap } from './gap.ts';
 import { describeItems, type Entry, enter } from './ledger.ts';
 import { type Output, stepVariable, toOutput } from './outputs.ts';
 
@@ -98,23 +97,12 @@ function turnFor(item: unknown, index: number, outer: ValueOf): Turn {
 
 /** Only an optional input may be absent. Any other gap is a wrong path, or data of another shape. */
 function requireValues(run: Run, { slots }: Template, valueOf: ValueOf, index?: number): void {
-  const gap = slots.find((slot) => valueOf(slot) === undefined && !(slot.name in run.inputs));
-  if (!gap) return;
-  const where = index === undefined ? '' : ` for item ${index}`;
-  const message = `has ${formatSlot(gap)}, which has no value${where}. ${nearby(gap, valueOf)}`;
-  throw new Error(formatProblem({ place: gap.place.slice(-2), message }).trimEnd());
+  const gap = firstGap(run, slots, valueOf);
+  if (gap) throw new Error(describeGap(gap, valueOf, index));
 }
 
-/** What there is at the longest part of the path that leads somewhere. */
-function nearby(slot: Parameters<ValueOf>[0], valueOf: ValueOf): string {
-  const path = slot.path.replace(/(\.[\w-]+|\[[^[\]]*\])$/, '');
-  if (path === slot.path) return '';
-  const parent = { ...slot, path };
-  const value = valueOf(parent);
-  if (value === undefined) return nearby(parent, valueOf);
-  if (Array.isArray(value)) return `${formatSlot(parent)} is a list of ${value.length}.`;
-  if (typeof value !== 'object' || value === null) return `${formatSlot(parent)} has no fields.`;
-  return `${formatSlot(parent)} has: ${Object.keys(value).slice(0, 30).join(', ').slice(0, 500)}.`;
+export function firstGap({ inputs }: Run, slots: PlacedSlot[], valueOf: ValueOf) {
+  return slots.find((slot) => valueOf(slot) === undefined && !Object.hasOwn(inputs, slot.name));
 }
 
 async function takeTurns(run: Run, step: Step, entry: Entry, turns: Turn[]): Promise<Output[]> {
@@ -122,9 +110,18 @@ async function takeTurns(run: Run, step: Step, entry: Entry, turns: Turn[]): Pro
   const { signal, progress } = context;
   const outputs: Output[] = [];
 
+  async function callWith(valueOf: ValueOf): Promise<Attempted> {
+    const call = { tool: step.tool, signal, progress };
+    try {
+      return attempt({ ...call, arguments: step.call.fill(valueOf) }, step.retries, context);
+    } catch (error) {
+      // A value that its place refuses fails this item alone, as one that the tool refuses does.
+      return { failure: toFailure(error), acted: false };
+    }
+  }
+
   async function take({ index, valueOf }: Turn, position: number): Promise<void> {
-    const call = { tool: step.tool, arguments: step.call.fill(valueOf), signal, progress };
-    const attempted = await attempt(call, step.retries, context);
+    const attempted = await callWith(valueOf);
     enter(entry, index, attempted);
     if (attempted.failure && !step.continueOnError) throw attempted.failure;
     if (workflow.used.has(step.id)) {

@@ -154,3 +154,31 @@ test.each([
   [{ method: 'POST' }, false],
   [{ method: '{{method}}' }, false],
 ])('%j is safe: %s', (written, safe) => expect(compile(written).safe).toBe(safe));
+
+test.each([
+  [{ url: 'api.test/users' }, 'url must be absolute'],
+  [{ url: '/users/{{a}}' }, 'does not start with https://'],
+  [{ url: `${URL_OF_API}{{a}}`, select: '$[[' }, 'select is not a JSONPath'],
+  [{ body: { '{{a}}': 1 } }, 'has a slot in its name'],
+])('%j could never work, and is refused before any call', (written, message) => {
+  expect(compile(written).problems).toEqual([expect.stringContaining(message)]);
+});
+
+test('a value stays inside JSON text, in whichever argument that is', () => {
+  fc.assert(
+    fc.property(anyText, (a) => {
+      const text = '{"a": "{{a}}"}';
+      const { query, body } = fill({ query: text, body: { payload: text } }, { a });
+      expect([JSON.parse(query), JSON.parse(body.payload)]).toEqual([{ a }, { a }]);
+    }),
+  );
+});
+
+test('text that only starts with a bracket is not JSON', () => {
+  expect(fill({ body: '[{{level}}] Disk full' }, { level: 'warn' }).body).toBe('[warn] Disk full');
+});
+
+test('an absent value does not take the rest of its query parameter with it', () => {
+  const url = `${URL_OF_API}?q=repo:{{repo}}+{{more}}&page={{page}}`;
+  expect(fill({ url }, { repo: 'a' }).url).toBe(`${URL_OF_API}?q=repo:a+`);
+});
