@@ -13,11 +13,15 @@ export interface Slot {
 export type Place = 'url' | 'body' | 'json' | { instead: string };
 export type Places = Readonly<Record<string, Place>>;
 
+/** A brace in a path counts only inside a quoted name or pattern. */
+const QUOTE = String.raw`"(?:\\.|[^"\\]){0,200}"|'(?:\\.|[^'\\]){0,200}'`;
+const PATH = String.raw`(?:[.[(]|\s*[|?])(?:[^{}]*|(?:[^{}"']|${QUOTE}){0,2000})`;
+
 /**
  * Braces with no name after them are text, as in JSON or GraphQL. `\{{` is always text. A filter or
  * a call from another template language is taken for a path, so that it is refused and not sent.
  */
-const SLOT = /\\\{\{|\{\{\s*([a-z_][\w-]*)([.[(][^{}]*|\s*[|?][^{}]*|\s*)\}\}/gi;
+const SLOT = new RegExp(String.raw`\\\{\{|\{\{\s*([a-z_][\w-]*)(${PATH}|\s*)\}\}`, 'gi');
 
 /** A template's text and slots, in order. No text is empty, and no two stand side by side. */
 export function parseSlots(template: string): (string | Slot)[] {

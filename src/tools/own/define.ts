@@ -23,6 +23,8 @@ interface Behaviour extends Pick<Tool, 'outputSchema' | 'basedOn' | 'execution'>
   plan(this: void, values: Values): ReturnType<Tool['plan']>;
 }
 
+const TYPES = 'string, integer, number, boolean, array, object or null';
+
 const checkDefinition = lazy(() => compileNow(DEFINITION));
 
 /** A tool, or all that is wrong with it. Places start inside the definition. */
@@ -42,7 +44,9 @@ export function defineOwnTool(
     check = compileNow(inputSchema);
   } catch (error) {
     const why = messageOf(error).replace(/^schema is invalid: data\/properties\//, '');
-    return [{ place: ['input'], message: `is not a JSON Schema: ${why.split(', data')[0]}.` }];
+    const [first = why] = why.split(', data');
+    const plain = first.replace(/(?<=\btype must be )equal to one of the allowed values/, TYPES);
+    return [{ place: ['input'], message: `is not a JSON Schema: ${plain}.` }];
   }
 
   const inputs = Object.keys(inputSchema.properties);

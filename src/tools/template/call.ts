@@ -1,3 +1,4 @@
+import { formatSlot, parseSlots } from '../../config/slots.ts';
 import { Failure, messageOf } from '../../contract/failure.ts';
 import { parseJson } from '../../schema/coerce.ts';
 import { isRecord, memberSchema, type Place, typesOf } from '../../schema/json-schema.ts';
@@ -6,7 +7,6 @@ import { parseQuery } from '../shape/json/parse-query.ts';
 import type { Tool } from '../tool.ts';
 import { FORM, MARKUP, PLAIN, QUOTED, type Syntax, URL_SYNTAX } from './encoders.ts';
 import { hasDigits, toJson, toText, withDigitsAsText } from './exact.ts';
-import { formatSlot, parseSlots } from '../../config/slots.ts';
 import { compileTemplate, objectOf, type Report, type Template } from './template.ts';
 
 type Arguments = Record<string, unknown>;

@@ -39,12 +39,7 @@ export function compileTemplate(
     };
   }
   if (!isRecord(written)) return { slots: [], fill: () => written };
-  return objectOf(written, (member, key) => {
-    if (parseSlots(key).some((part) => typeof part !== 'string')) {
-      report({ place: [...place, key], message: 'has a slot in its name. Only a value can.' });
-    }
-    return compileTemplate(member, [...place, key], report);
-  });
+  return objectOf(written, (member, key) => compileTemplate(member, [...place, key], report));
 }
 
 export function objectOf(
@@ -52,7 +47,7 @@ export function objectOf(
   compile: (member: unknown, key: string) => Template,
 ): Template<Record<string, unknown>> {
   const members = Object.entries(written).map(
-    ([key, value]) => [key.replaceAll('\\{{', '{{'), compile(value, key)] as const,
+    ([key, value]) => [key, compile(value, key)] as const,
   );
   return {
     slots: members.flatMap(([, { slots }]) => slots),

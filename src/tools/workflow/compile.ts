@@ -1,4 +1,5 @@
-import type { Place } from '../../schema/json-schema.ts';
+import { parseSlots } from '../../config/slots.ts';
+import { isRecord, type Place } from '../../schema/json-schema.ts';
 import { suggestName } from '../../schema/nearest.ts';
 import { type CallTemplate, compileCall } from '../template/call.ts';
 import { compileTemplate, type Report, type Template } from '../template/template.ts';
@@ -91,6 +92,7 @@ function compileStep(
   const inLoop = forEach ? [...names, ...LOOP_NAMES] : names;
   checkSlots(forEach?.slots ?? [], names, report);
   checkSlots([...call.slots, ...(condition?.slots ?? [])], inLoop, report);
+  checkKeys(written.arguments, [...place, 'arguments'], inLoop, report);
   for (const name of forEach ? LOOP_NAMES.filter((taken) => names.includes(taken)) : []) {
     const message = `gives {{${name}}}, which would hide the input of that name. Rename the input.`;
     report({ place: [...place, 'for_each'], message });
@@ -117,6 +119,18 @@ function compileStep(
     concurrency: written.concurrency ?? (call.safe ? READS_AT_ONCE : 1),
     continueOnError: written.continue_on_error ?? false,
   };
+}
+
+/** The name of a member is never filled, so a slot there would be sent as it stands. */
+function checkKeys(written: unknown, at: Place, names: string[], report: Report): void {
+  if (!isRecord(written) && !Array.isArray(written)) return;
+  for (const [key, member] of Object.entries(written)) {
+    const place = [...at, Array.isArray(written) ? Number(key) : key];
+    if (parseSlots(key).some((part) => typeof part !== 'string' && names.includes(part.name))) {
+      report({ place, message: 'has a slot in its name. Only a value can.' });
+    }
+    checkKeys(member, place, names, report);
+  }
 }
 
 export function namesIn(template: Template | undefined): string[] {

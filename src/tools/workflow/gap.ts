@@ -1,5 +1,5 @@
-import { formatProblem } from '../../schema/json-schema.ts';
 import { formatSlot, type Slot } from '../../config/slots.ts';
+import { formatProblem } from '../../schema/json-schema.ts';
 import type { PlacedSlot, ValueOf } from '../template/template.ts';
 
 /** Says that a slot has no value, and what there is in its place. */

@@ -162,3 +162,10 @@ describe('a broken tool is named with its fault, and spares the rest', () => {
     expect((await call('get_user', { id: 'a' })).status).toBe(200);
   });
 });
+
+test('a type that does not exist is answered with those that do', async () => {
+  const { call } = await startWith((url) => ({
+    mine: { description: 'Mine.', input: { id: { type: 'int' } }, http: { url: `${url}/{{id}}` } },
+  }));
+  await expect(call('mine', { id: 1 })).rejects.toThrow('id/type must be string, integer, number');
+});

@@ -159,7 +159,6 @@ test.each([
   [{ url: 'api.test/users' }, 'url must be absolute'],
   [{ url: '/users/{{a}}' }, 'does not start with https://'],
   [{ url: `${URL_OF_API}{{a}}`, select: '$[[' }, 'select is not a JSONPath'],
-  [{ body: { '{{a}}': 1 } }, 'has a slot in its name'],
 ])('%j could never work, and is refused before any call', (written, message) => {
   expect(compile(written).problems).toEqual([expect.stringContaining(message)]);
 });
@@ -181,4 +180,8 @@ test('text that only starts with a bracket is not JSON', () => {
 test('an absent value does not take the rest of its query parameter with it', () => {
   const url = `${URL_OF_API}?q=repo:{{repo}}+{{more}}&page={{page}}`;
   expect(fill({ url }, { repo: 'a' }).url).toBe(`${URL_OF_API}?q=repo:a+`);
+});
+
+test.each([`[?match(@.name, 'a{2}')]`, '["{{b}}"]'])('a path may quote braces: %s', (path) => {
+  expect(parseSlots(`{{a${path}}}!`)).toEqual([{ name: 'a', path }, '!']);
 });

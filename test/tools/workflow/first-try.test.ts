@@ -63,6 +63,7 @@ test('continue_on_error covers a value that its place refuses, and results keep 
 
 test.each([
   ['http_request', { url: 'example' }, 'url must be absolute'],
+  ['http_request', { url: '{{first.url}}', body: [{ '{{first.status}}': 1 }] }, 'in its name'],
   ['run_command', { command: 'ls' }, 'which the user has not set up'],
   ['json_parse', { text: '{{first | json}}' }, 'whose path is not a JSONPath'],
   ['json_parse', { text: '{{first}}', select: '$[' }, 'select is not a JSONPath'],
