@@ -15,7 +15,7 @@ export type Places = Readonly<Record<string, Place>>;
 
 /** A brace in a path counts only inside a quoted name or pattern. */
 const QUOTE = String.raw`"(?:\\.|[^"\\]){0,200}"|'(?:\\.|[^'\\]){0,200}'`;
-const PATH = String.raw`(?:[.[(]|\s*[|?])(?:[^{}]*|(?:[^{}"']|${QUOTE}){0,2000})`;
+const PATH = String.raw`(?:[.[(]|\s*[|?])(?:[^{}]*|(?:[^{}"']*(?:${QUOTE})){1,8}[^{}"']*)`;
 
 /**
  * Braces with no name after them are text, as in JSON or GraphQL. `\{{` is always text. A filter or
