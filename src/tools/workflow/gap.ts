@@ -6,7 +6,10 @@ import type { PlacedSlot, ValueOf } from '../template/template.ts';
 export function describeGap(gap: PlacedSlot, valueOf: ValueOf, index?: number): string {
   const where = index === undefined ? '' : ` for item ${index}`;
   const message = `has ${formatSlot(gap)}, which has no value${where}. ${nearby(gap, valueOf)}`;
-  return formatProblem({ place: gap.place.slice(-2), message }).trimEnd();
+  // The step is named by the caller.
+  const step = gap.place.indexOf('steps');
+  const place = step < 0 ? gap.place : gap.place.slice(step + 2);
+  return formatProblem({ place, message }).trimEnd();
 }
 
 /** What there is at the longest part of the path that leads somewhere. */

@@ -8,7 +8,9 @@ test.each(['list.items[*].id', 'list.body.itmes[*]', 'list.data..id'])(
   async (path) => {
     const { flow, get, post } = await startService(routes);
     const steps = [get('list', '/list'), post('each', '/{{item}}', { for_each: `{{${path}}}` })];
-    await expect(flow(steps)).rejects.toThrow(/which has no value. {{list(.body)?}} has: /);
+    await expect(flow(steps)).rejects.toThrow(
+      /failed: for_each has .*no value. {{list(.body)?}} has: /,
+    );
   },
 );
 
