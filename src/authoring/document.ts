@@ -1,5 +1,5 @@
 import { findNodeAtLocation, parseTree } from 'jsonc-parser';
-import { isMap, isNode, isScalar, parseDocument, Scalar, visit } from 'yaml';
+import { isMap, isNode, isPair, isScalar, parseDocument, Scalar, visit } from 'yaml';
 import { parseJsonc } from '../config/jsonc.ts';
 import { messageOf } from '../contract/failure.ts';
 import type { Place } from '../schema/json-schema.ts';
@@ -38,8 +38,11 @@ function fromYaml(text: string): ToolDocument {
     const hint = /(:|-)\s+\{\{/.test(line) ? ' Put quotes round a text that starts with {{.' : '';
     return { fault: `is not valid YAML: ${error.message}.${hint}`, offset };
   }
-  // YAML reads an unquoted {{name}} as a map within a map, which nobody means.
   visit(document, {
+    Scalar(_key, node, path) {
+      if (typeof node.value === 'number' && isMeantAsText(node, path)) node.value = node.source;
+    },
+    // YAML reads an unquoted {{name}} as a map within a map, which nobody means.
     Map(_key, { flow, range }) {
       const source = flow && range ? text.slice(range[0], range[1]) : '';
       if (!/^\{\{[^{}]*\}\}$/.test(source)) return undefined;
@@ -53,6 +56,19 @@ function fromYaml(text: string): ToolDocument {
     return isNode(node) ? node.range?.[0] : undefined;
   };
   return { value: document.toJS(), offsetOf: (place) => nearest(place, find) };
+}
+
+const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i;
+const SENT_AS_TEXT = new Set<unknown>(['query', 'headers', 'args', 'env']);
+
+/** As numbers, the postcode 01234 and the version 1.10 would be sent as 1234 and 1.1. */
+function isMeantAsText({ source = '', value }: Scalar, path: readonly unknown[]): boolean {
+  if (source === String(value)) return false;
+  const keys = path.flatMap((node) => (isPair(node) && isScalar(node.key) ? node.key.value : []));
+  return (
+    !JSON_NUMBER.test(source) ||
+    ((SENT_AS_TEXT.has(keys.at(-1)) || SENT_AS_TEXT.has(keys.at(-2))) && !keys.includes('input'))
+  );
 }
 
 /** A missing member is shown at what should hold it. */

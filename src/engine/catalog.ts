@@ -37,7 +37,7 @@ export function openCatalog(home: Home, tools: readonly Tool[], roots: readonly 
     const fromFiles = await Promise.all(files.map((file) => fileSource(home, file, inspect)));
     const own = loadOwnTools([settingsSource(config.ownTools), ...fromFiles], tools, config);
     const { files: listed, faults } = own;
-    return { registry: createRegistry([...tools, ...own.tools], faults), files: listed, faults };
+    return { registry: createRegistry([...tools, ...own.tools], own), files: listed, faults };
   }
 
   /** Loads again only when the settings or a file have changed. */

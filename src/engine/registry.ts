@@ -1,6 +1,6 @@
 import type { Config } from '../config/schema.ts';
 import { Failure } from '../contract/failure.ts';
-import type { ToolFault, ToolListing } from '../contract/messages.ts';
+import type { OwnToolsStatus, ToolListing } from '../contract/messages.ts';
 import { isRecord } from '../schema/json-schema.ts';
 import { suggestName } from '../schema/nearest.ts';
 import { type Prepared, prepare } from '../tools/prepare.ts';
@@ -21,18 +21,20 @@ export interface Registry {
   prepare(name: string, input: unknown): Prepared;
 }
 
-/** `faults` are those of the tools that could not be made. */
-export function createRegistry(tools: readonly Tool[], faults: ToolFault[] = []): Registry {
+/** `own` explains the tools that are not among them. */
+export function createRegistry(tools: readonly Tool[], own?: OwnToolsStatus): Registry {
   const byName = new Map(tools.map((tool) => [tool.name, tool]));
 
   function absence(name: string): Failure {
-    const fault = faults.find(({ tool }) => tool === name);
+    const fault = own?.faults.find(({ tool }) => tool === name);
     if (fault) {
       const where = fault.file ?? 'the settings';
       return new Failure('CONFIG', `The user must mend this tool, in ${where}: ${fault.message}`);
     }
     const hint = suggestName(name, [...byName.keys()]);
-    return invalid(`There is no tool "${name.slice(0, 80)}". ${hint}`);
+    const waiting = own?.files.find(({ approved }) => !approved);
+    const why = waiting ? ` The user has not approved the tools in ${waiting.path}.` : '';
+    return invalid(`There is no tool "${name.slice(0, 80)}". ${hint}${why}`);
   }
 
   return {

@@ -2,6 +2,8 @@ import type { CommandTemplate } from '../../config/commands.ts';
 import { parseSlots, type Slot } from '../../config/slots.ts';
 import { Failure } from '../../contract/failure.ts';
 import { toText } from '../http-request/fields.ts';
+import { syntaxOf } from '../template/encoders.ts';
+import { compileTemplate } from '../template/template.ts';
 import { invalid } from '../tool.ts';
 
 export type Values = Readonly<Record<string, unknown>>;
@@ -74,10 +76,8 @@ export function fillArguments(template: CommandTemplate, values: Values, reader:
 
 /** The program's standard input. A slot with no value adds nothing. */
 export function fillInput({ stdin = '' }: CommandTemplate, values: Values): string {
-  const text = ({ name }: Slot) => toText(name, valueOf(values, name) ?? '');
-  return parseSlots(stdin)
-    .map((part) => (typeof part === 'string' ? part : text(part)))
-    .join('');
+  const { fill } = compileTemplate(stdin, ['stdin'], () => {}, syntaxOf(stdin));
+  return toText('stdin', fill(({ name }) => valueOf(values, name)) ?? '');
 }
 
 function groupsOf({ args = [] }: CommandTemplate): Parts[][] {

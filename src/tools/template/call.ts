@@ -1,11 +1,19 @@
-import { formatSlot, parseSlots } from '../../config/slots.ts';
+import { formatSlot } from '../../config/slots.ts';
 import { Failure, messageOf } from '../../contract/failure.ts';
-import { parseJson } from '../../schema/coerce.ts';
 import { isRecord, memberSchema, type Place, typesOf } from '../../schema/json-schema.ts';
 import { checkOf, prepare } from '../prepare.ts';
 import { parseQuery } from '../shape/json/parse-query.ts';
 import type { Tool } from '../tool.ts';
-import { FORM, MARKUP, PLAIN, QUOTED, type Syntax, URL_SYNTAX } from './encoders.ts';
+import {
+  FORM,
+  MARKUP,
+  opensJson,
+  PLAIN,
+  QUOTED,
+  type Syntax,
+  syntaxOf,
+  URL_SYNTAX,
+} from './encoders.ts';
 import { hasDigits, toJson, toText, withDigitsAsText } from './exact.ts';
 import { compileTemplate, objectOf, type Report, type Template } from './template.ts';
 
@@ -89,14 +97,6 @@ function compileSelect(path: unknown, place: Place, report: Report): Template {
   return template;
 }
 
-/** True for `[{{a}}, 2]`, and not for `[{{level}}] message`. */
-function opensJson(written: unknown): boolean {
-  if (typeof written !== 'string') return false;
-  const sample = parseSlots(written).map((part) => (typeof part === 'string' ? part : '1'));
-  const text = sample.join('');
-  return /^\s*\{/.test(text) || Array.isArray(parseJson(text));
-}
-
 function contentType({ headers }: Arguments): string | undefined {
   const fields = isRecord(headers) ? Object.entries(headers) : [];
   const [, type] = fields.find(([name]) => /^content-type$/i.test(name.trim())) ?? [];
@@ -116,10 +116,7 @@ function compileBody(body: unknown, type: string | undefined, at: Place, report:
 }
 
 function bodySyntax(body: unknown, type: string | undefined): Syntax {
-  if (type === undefined) {
-    if (opensJson(body)) return QUOTED;
-    return typeof body === 'string' && /^\s*</.test(body) ? MARKUP : PLAIN;
-  }
+  if (type === undefined) return syntaxOf(body);
   if (/json/i.test(type)) return QUOTED;
   if (/urlencoded/i.test(type)) return FORM;
   if (/xml|html/i.test(type)) return MARKUP;

@@ -1,3 +1,5 @@
+import { parseSlots } from '../../config/slots.ts';
+import { parseJson } from '../../schema/coerce.ts';
 import { toJson, toText } from './exact.ts';
 
 /** Writes a value into a text. Throws an Error that completes a sentence about its slot. */
@@ -109,4 +111,18 @@ function pathSegment(value: unknown): string {
   const segment = percentEncode(value);
   if (/^\.{0,2}$/.test(segment)) throw new Error('is in the path, so it cannot be empty, . or ..');
   return segment;
+}
+
+/** True for `[{{a}}, 2]`, and not for `[{{level}}] message`. */
+export function opensJson(written: unknown): boolean {
+  if (typeof written !== 'string') return false;
+  const sample = parseSlots(written).map((part) => (typeof part === 'string' ? part : '1'));
+  const text = sample.join('');
+  return /^\s*\{/.test(text) || Array.isArray(parseJson(text));
+}
+
+/** The syntax of a text with no stated type, by how it opens. */
+export function syntaxOf(written: unknown): Syntax {
+  if (opensJson(written)) return QUOTED;
+  return typeof written === 'string' && /^\s*</.test(written) ? MARKUP : PLAIN;
 }

@@ -58,7 +58,7 @@ export async function startEditor(
   });
   const server = await startCodeServer({ prefix, scratch, extensions, asksForTrust });
   const context = await browser.newContext({
-    viewport: { width: 1280, height: 800 },
+    viewport: { width: 1280, height: 960 },
     permissions: ['clipboard-read', 'clipboard-write'],
   });
   let windows = 0;

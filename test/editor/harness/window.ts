@@ -84,8 +84,13 @@ export async function openWindow(
         await tab?.edit((edit) =>
           edit.replace(new api.Range(0, 0, tab.document.lineCount, 0), text),
         );
-        await tab?.document.save();
       }, after);
+      // `document.save()` does nothing for this file.
+      await execute('workbench.action.files.save');
+      await vi.waitUntil(
+        () => evaluate((api) => !api.window.activeTextEditor?.document.isDirty),
+        SOON,
+      );
       await execute('workbench.action.closeActiveEditor');
     },
 

@@ -74,6 +74,19 @@ test.each([
   ]);
 });
 
+test('YAML sends what only looks like a number as it is written', async () => {
+  const http = (url) =>
+    `{ method: POST, url: "${url}", query: { zip: 01234, v: 1.10, id: 9007199254740993 }, body: { zip: 01234, price: 1.50 } }`;
+  const { call, origin } = await startWithFile(
+    'a.yaml',
+    (url) => `tools: { send: { description: x, http: ${http(url)} } }`,
+  );
+  await call('send', {});
+  expect(origin.requests).toMatchObject([
+    { url: '/?zip=01234&v=1.10&id=9007199254740993', body: '{"zip":"01234","price":1.5}' },
+  ]);
+});
+
 test('a file that goes does not stop other calls, though the settings name its tool', async () => {
   const settings = { rateLimits: { greet: '5/s' } };
   const { engine, file, http, origin } = await startWithFile('a.yaml', yamlFor, settings);
@@ -126,7 +139,7 @@ describe("a repository's file", () => {
   test('runs only while that exact text is approved', async () => {
     const { call, engine, file, origin, approve, approvals } = await startInRepository();
     const refusal = () => call('greet', { who: 'a' }).catch(String);
-    expect(await refusal()).toContain('There is no tool "greet"');
+    expect(await refusal()).toContain(`The user has not approved the tools in ${file}.`);
     expect((await engine.status()).ownTools.files).toMatchObject([
       { path: file, approved: false, tools: ['greet'] },
     ]);

@@ -96,3 +96,9 @@ test('standard input takes any text', () => {
   const template = { program: 'tool', stdin: '{{a}}|{{absent}}|{{list}}' };
   expect(fillInput(template, { a: '-x\n', list: [1] })).toBe('-x\n||[1]');
 });
+
+test('a value stays a value in JSON on standard input', () => {
+  const template = { program: 'tool', stdin: '{"a": "{{a}}", "b": {{a}}}' };
+  const a = 'x", "admin": "1';
+  expect(JSON.parse(fillInput(template, { a }))).toEqual({ a, b: a });
+});
