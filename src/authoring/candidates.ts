@@ -70,7 +70,8 @@ function originOf(url: string): string | undefined {
 /** Drops the members that are undefined, and those of `maps` that hold nothing. */
 function withoutEmpty<T extends object>(object: T, ...maps: string[]): T {
   const kept = Object.entries(object).filter(
-    ([key, value]) => value !== undefined && !(maps.includes(key) && !Object.keys(value).length),
+    ([key, value]) =>
+      value !== undefined && !(maps.includes(key) && !Object.keys(value as object).length),
   );
   return Object.fromEntries(kept) as T;
 }

@@ -23,6 +23,11 @@ export function snakeCase(words: string): string {
     .toLowerCase();
 }
 
+/** Names the file and the secret of an import. */
+export function stemOf(title: string): string {
+  return snakeCase(title).slice(0, 40) || 'api';
+}
+
 /** `wanted`, or it with the first number that makes it free. */
 export function freeName(wanted: string, isTaken: (name: string) => boolean, max = 64): string {
   for (let count = 1; ; count++) {

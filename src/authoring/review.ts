@@ -70,7 +70,7 @@ function commandEffects({ program, args = [], stdin, cwd, env, inheritEnv, secre
   const quoted = (word: unknown) =>
     typeof word === 'string' && /^[\w./:=@{}-]+$/.test(word) ? word : JSON.stringify(word);
   return {
-    'Runs, as you': [program, args].flat(2).map(quoted).join(' '),
+    'Runs as you': [program, args].flat(2).map(quoted).join(' '),
     'With input': shown(stdin),
     'In folder': shown(cwd),
     'With variables': shown(env),

@@ -286,6 +286,18 @@ test.each([
   expect(() => convertOpenApi(text)).toThrow(why);
 });
 
+test('comments, old line ends and quoted numbers change nothing', () => {
+  const withLimit = (maximum, required) =>
+    documentOf({
+      '/a': { get: { parameters: [{ name: 'n', in: 'query', required, schema: { maximum } }] } },
+    });
+  const plain = withLimit(10, true);
+  const yaml = stringify(JSON.parse(plain)).replaceAll('\n', '\r');
+  for (const text of [`// Draft\n${plain}`, yaml, withLimit('10', 'true')]) {
+    expect(convertOpenApi(text)).toEqual(convertOpenApi(plain));
+  }
+});
+
 test('schemas that all refer to each other give small tools', () => {
   const names = Array.from({ length: 300 }, (_, index) => `S${index}`);
   const linked = (from) =>

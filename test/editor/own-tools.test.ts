@@ -14,7 +14,6 @@ let agent;
 beforeAll(async () => {
   editor = await startEditor('CODE_SERVER_PREFIX', {
     'security.workspace.trust.startupPrompt': 'never',
-    'files.autoSave': 'off',
   });
   window = await editor.openWindow();
   await window.openSidebar();
@@ -164,8 +163,7 @@ test('approval is of the text that was shown, and can be revoked', async () => {
 test('a new tool loads, and a fault shows at its line until it is mended', async () => {
   await window.runCommand('New Tool');
   await window.answer('A name, by which', 'http_requests');
-  await window.quickInput.getByText('too like the name').waitFor();
-  await window.answer('A name, by which', 'newest');
+  await window.answer('too like the name', 'newest');
   await choose('For me');
   await window.row('Tools', /^newest, newest\.yaml/).waitFor();
   expect(await listed()).toContain('newest');

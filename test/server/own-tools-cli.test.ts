@@ -33,7 +33,7 @@ test('with no terminal, a file is approved only by its hash, and a change shows 
   expect((await run('tools')).stdout).toContain(`${path} waits for approval`);
   expect(await run('tools', 'approve', path)).toMatchObject({
     code: 2,
-    stdout: expect.stringContaining('Runs, as you: ls -l'),
+    stdout: expect.stringContaining('Runs as you: ls -l'),
   });
   expect((await run('tools', 'approve', path, '--sha256', 'a'.repeat(64))).code).toBe(3);
   expect((await run('tools')).stdout).not.toMatch(/^list /m);
@@ -56,7 +56,7 @@ test('a template that is written as JSON text is described like any other', asyn
     '.toolgate/a.json',
     JSON.stringify({ tools: { a: { description: 'x', command: '{"program": "ls"}' } } }),
   );
-  expect((await run('tools', 'review', path)).stdout).toContain('Runs, as you: ls');
+  expect((await run('tools', 'review', path)).stdout).toContain('Runs as you: ls');
   expect((await run('tools', 'review', write('b.yaml', ''))).stderr).toContain('.toolgate folder');
 });
 

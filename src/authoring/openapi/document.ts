@@ -1,4 +1,5 @@
 import { parse } from 'yaml';
+import { parseJsonc } from '../../config/jsonc.ts';
 import { Failure, messageOf } from '../../contract/failure.ts';
 import { parseJson } from '../../schema/coerce.ts';
 import { isRecord } from '../../schema/json-schema.ts';
@@ -20,7 +21,9 @@ export function parseOpenApi(text: string): Node {
   try {
     // The check for repeated keys takes quadratic time.
     const options = { merge: true, uniqueKeys: false, logLevel: 'error' } as const;
-    document = nodeOf(parseJson(text) ?? parse(text, options));
+    document = nodeOf(
+      parseJson(text) ?? withComments(text) ?? parse(text.replaceAll(/\r\n?/g, '\n'), options),
+    );
   } catch (error) {
     const [why = ''] = messageOf(error).split(':\n', 1);
     throw refuse(`The document is not valid JSON or YAML: ${why}.`);
@@ -30,6 +33,13 @@ export function parseOpenApi(text: string): Node {
     throw refuse('This is not an OpenAPI 3 document, and its name does not end in .http or .rest.');
   }
   return document;
+}
+
+function withComments(text: string): unknown {
+  const { value, faults } = /^\s*[{/]/.test(text)
+    ? parseJsonc(text)
+    : { value: undefined, faults: [] };
+  return faults.length === 0 ? value : undefined;
 }
 
 /** Follows `$ref`s. What stands beside one, such as a description, outranks what it points to. */
@@ -65,7 +75,7 @@ export function brief(value: unknown, max: number): string {
     .slice(0, 10 * max)
     .replaceAll(/\[([^[\]]*)\]\([^()]*\)/g, '$1')
     .replaceAll(/<\/?(p|a|br|code|em|strong|ul|li)\b[^<>]*>/g, ' ')
-    .replaceAll(/\s+/g, ' ')
+    .replaceAll(/[\s\p{Cc}]+/gu, ' ')
     .trim();
   if (text.length <= max) return text;
   const end = text.lastIndexOf('. ', max);

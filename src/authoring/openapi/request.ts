@@ -11,6 +11,8 @@ const SEPARATORS: Record<string, string> = { spaceDelimited: 'spaces', pipeDelim
 const JSON_TYPE = /^application\/([\w.-]+\+)?json\b|^(\*|application)\/\*/i;
 const FORM_TYPE = /^application\/x-www-form-urlencoded|^multipart\/form-data/i;
 
+const CLASH = 'shares its name with another field';
+
 const FILE: Schema = {
   type: 'object',
   required: ['filename'],
@@ -56,6 +58,7 @@ export function requestBuilder(document: Node) {
   function addSpread(into: Record<string, string>, value: Value, prefix: string): void {
     const parts = spread(prefix, value.schema);
     if (!parts) return leaveOut(value, 'has fields whose names are not known ahead');
+    if (parts.fields.some(([field]) => field in into)) return leaveOut(value, CLASH);
     const key = declare({ ...value, schema: parts.schema });
     for (const [field, path] of parts.fields) into[field] = `{{${key}${path}}}`;
   }
@@ -70,7 +73,7 @@ export function requestBuilder(document: Node) {
     };
     // JSON numbers lose the last digits of a long id, and in a URL or header it is text anyway.
     if (schema.format === 'int64' && schema.type === 'integer') schema.type = ['integer', 'string'];
-    const required = parameter.required === true || parameter.in === 'path';
+    const required = String(parameter.required) === 'true' || parameter.in === 'path';
     const { default: fallback } = merged(document, written);
     if (required && fallback != null) schema.default = fallback;
     return { name: textOf(parameter.name), schema, required };
@@ -81,7 +84,9 @@ export function requestBuilder(document: Node) {
     const { name, schema } = value;
     const style = textOf(parameter.style) || 'form';
     const explodes = parameter.explode ?? style === 'form';
-    if (parameter.content) query[name] = slot(isA('array', schema) ? asText(value, 'JSON') : value);
+    if (name in query) leaveOut(value, CLASH);
+    else if (parameter.content)
+      query[name] = slot(isA('array', schema) ? asText(value, 'JSON') : value);
     else if (style === 'deepObject') addSpread(query, value, name);
     else if (explodes && isA('object', schema)) addSpread(query, value, '');
     else if (!explodes && style === 'form' && isA('array', schema)) {

@@ -1,3 +1,4 @@
+import { coerce } from '../../schema/coerce.ts';
 import { type JsonType, type Schema, typesOf } from '../../schema/json-schema.ts';
 import { brief, listOf, type Node, nodeOf, resolve, textOf } from './document.ts';
 
@@ -10,7 +11,7 @@ const MAX_OPTIONS = 60;
 
 /** A schema with its `$ref` followed and its `allOf` merged. Its members are still as written. */
 export function merged(document: Node, written: unknown): Node {
-  const [whole, properties]: [Node, Node] = [{}, Object.create(null)];
+  const [whole, properties]: [Node, Node] = [{}, Object.create(null) as Node];
   const required: unknown[] = [];
   // A Set visits what is added meanwhile, and each part once, so cycles end.
   const parts = new Set([written]);
@@ -98,7 +99,10 @@ function scalarRules(node: Node, maxDescription: number): Schema {
   if (options.length > 0 && options.length <= MAX_OPTIONS) {
     rules.enum = [...new Set(nullable ? [...options, null] : options)];
   }
-  for (const bound of BOUNDS) if (Number.isFinite(node[bound])) rules[bound] = node[bound];
+  for (const bound of BOUNDS) {
+    const limit = coerce(node[bound], { type: 'number' });
+    if (Number.isFinite(limit)) rules[bound] = limit;
+  }
   for (const [exclusive, bound] of [
     ['exclusiveMinimum', 'minimum'],
     ['exclusiveMaximum', 'maximum'],

@@ -70,7 +70,8 @@ async function pickFile(parts: Parts, approved: boolean): Promise<string | undef
   }
   if (items.length === 0) {
     const state = approved ? 'is approved' : 'waits for approval';
-    return void notify('Information', `No tool file in this workspace ${state}.`);
+    notify('Information', `No tool file in this workspace ${state}.`);
+    return undefined;
   }
   if (items.length === 1 && !approved) return items[0]?.path;
   const placeHolder = `The file to ${approved ? 'revoke' : 'review'}`;
@@ -133,7 +134,7 @@ function reportOf({ path, sha256, tools, faults }: Review): Report {
   return {
     name: basename(path),
     heading: `What ${basename(path)} would run or reach`,
-    facts: { File: path, 'SHA-256': sha256 },
+    facts: { File: workspace.asRelativePath(path), 'SHA-256': sha256 },
     sections: [
       ...unchangedLast.map(({ name, change, effects }) => ({
         title: `${oneLine(name)} (${change})`,

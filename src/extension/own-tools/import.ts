@@ -1,7 +1,7 @@
 import { basename, parse } from 'node:path';
 import { ProgressLocation, Uri, window } from 'vscode';
 import type { ImportOutcome } from '../../authoring/imported.ts';
-import { snakeCase } from '../../authoring/names.ts';
+import { stemOf } from '../../authoring/names.ts';
 import { dotted, formatCount, inert, oneLine } from '../../contract/text.ts';
 import { freePath } from '../../store/new-file.ts';
 import { parseUrl } from '../commands/inputs.ts';
@@ -41,7 +41,7 @@ export async function importTools(parts: Parts, given?: Uri): Promise<void> {
   const destination = secret && (await askDestination(parts, BOX.title));
   if (!destination) return;
 
-  const stem = snakeCase(found.title || parse(source).name).slice(0, 40) || 'api';
+  const stem = stemOf(found.title || parse(source).name);
   const path = freePath(destination.folder, stem, '.yaml');
   const names = picked.map(({ name }) => name).join('\n');
   const outcome = await run(['-', ...address, ...secret, `--out=${path}`], names);

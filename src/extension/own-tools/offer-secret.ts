@@ -12,7 +12,7 @@ export function offerSecret(settings: EditorSettings, name: string, proposed: Se
   async function declare(): Promise<void> {
     const origins = proposed.origins.length > 0 ? proposed.origins : await askOrigins();
     const user = origins && proposed.user === '' ? await askUser() : proposed.user;
-    if (!origins || (proposed.user === '' && user === undefined)) return;
+    if (!origins?.length || (proposed.user === '' && user === undefined)) return;
     const setting = { ...proposed, origins, ...(user !== undefined && { user }) };
     await settings.update('secrets', (all) => ({ [name]: setting, ...(isRecord(all) && all) }));
     await execute('toolgate.setSecret', name);

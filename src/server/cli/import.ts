@@ -4,7 +4,7 @@ import { minimatch } from 'minimatch';
 import { nameDrafts } from '../../authoring/candidates.ts';
 import { convertHttpFile } from '../../authoring/http-file/convert.ts';
 import type { Candidate, Converted, ImportOutcome } from '../../authoring/imported.ts';
-import { snakeCase } from '../../authoring/names.ts';
+import { stemOf } from '../../authoring/names.ts';
 import { convertOpenApi } from '../../authoring/openapi/convert.ts';
 import { renderToolFile } from '../../authoring/tool-file.ts';
 import { defaultConfig } from '../../config/parse.ts';
@@ -41,7 +41,7 @@ export async function importTools(
   flags: ImportFlags,
 ) {
   const { drafts, ...found } = await convert(file, flags);
-  const stem = snakeCase(found.title || parse(file).name).slice(0, 40) || 'api';
+  const stem = stemOf(found.title || parse(file).name);
   const named = nameDrafts(drafts, { stem, secret: flags.secret, ...(await namesInUse(launch)) });
 
   let { candidates } = named;
