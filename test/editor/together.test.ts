@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { connectAgent, copyEntry } from './harness/agents.ts';
@@ -23,6 +23,20 @@ test("two agents' calls of several tools meet in one sidebar", async () => {
   writeFileSync(join(window.folder, '.env'), 'TOKEN=1\n');
 
   const entry = await copyEntry(window);
+  const { command, args, env = {} } = entry;
+  const toml = Object.entries({ command, args }).map(
+    ([key, value]) => `${key} = ${JSON.stringify(value)}`,
+  );
+  const variables = Object.entries(env).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
+  mkdirSync(join(editor.scratch, '.codex'));
+  writeFileSync(
+    join(editor.scratch, '.codex/config.toml'),
+    ['[mcp_servers.toolgate]', ...toml, ...variables.map((line) => `env.${line}`)].join('\n'),
+  );
+  writeFileSync(
+    join(editor.scratch, '.claude.json'),
+    JSON.stringify({ mcpServers: { toolgate: { type: 'stdio', ...entry } } }),
+  );
   const inProject = { ...entry, args: [...entry.args, '--root', window.folder] };
   const [claude, codex] = await Promise.all(
     ['claude-code', 'codex'].map(async (name) => {
@@ -43,12 +57,12 @@ test("two agents' calls of several tools meet in one sidebar", async () => {
   await expect
     .poll(async () => (await window.rows('Audit Log')).slice(0, 3), SOON)
     .toEqual([
-      expect.stringMatching(/^read_local_file.*DENIED.*codex/),
+      expect.stringMatching(/^read_local_file.*DENIED.*codex · project-1\/\.env/),
       expect.stringMatching(/^read_local_file.*claude-code/),
       expect.stringMatching(/^http_request.*codex.*cache hit/),
     ]);
-  await window.row('Audit Log', 'DENIED').click();
-  await expect.poll(window.activeText, SOON).toContain('credential');
+  await window.row('Audit Log', /^workflow/).click();
+  await expect.poll(window.activeText, SOON).toContain('2 steps, 2 calls');
 
   await window.execute('notifications.clearAll');
   const posted = claude('http_request', {

@@ -96,7 +96,7 @@ function callRow(call: AuditedCall): Row {
       call.status !== 'OK' && call.status,
       client,
       call.cache === 'hit' && 'cache hit',
-      call.target && oneLine(call.target.replace(/^\w+:\/\//, ''), 80),
+      call.target && oneLine(shortTarget(call.target, call.access), 80),
       duration,
       formatTime(call.time),
     ),
@@ -111,4 +111,11 @@ function callRow(call: AuditedCall): Row {
     command: 'toolgate.openCall',
     subject: { kind: 'call', call },
   };
+}
+
+/** A row is cut at its end, which in a file's path is the part that tells. */
+function shortTarget(target: string, access?: string): string {
+  return access === 'read'
+    ? target.split(/[\\/]/).slice(-2).join('/')
+    : target.replace(/^\w+:\/\//, '');
 }
