@@ -74,7 +74,8 @@ const problems = () =>
     const found = [];
     for (const [uri, all] of api.languages.getDiagnostics()) {
       for (const { range, message } of all.filter(({ source }) => source === 'MCP Toolgate')) {
-        const text = (await api.workspace.openTextDocument(uri)).getText(range);
+        const lines = String(await api.workspace.fs.readFile(uri)).split('\n');
+        const text = lines[range.start.line].slice(range.start.character, range.end.character);
         found.push(`${uri.path.split('/').at(-1)}: ${text}: ${message}`);
       }
     }
@@ -234,7 +235,7 @@ test('YAML, JSON and the setting are completed', async () => {
   await complete('PAT', 'PATCH');
   await keyboard.press('Enter');
   await complete('url: https://a.test/{{', 'city');
-  expect(await window.activeText()).toMatch(
+  await expect.poll(window.activeText, SOON).toMatch(
     / {4}http:\n {6}method: PATCH\n {6}url: https:\/\/a\.test\/\{\{city\}\}$/,
   );
 });
@@ -271,7 +272,7 @@ paths:
   await window.notification('Stored "pets"').waitFor();
   const outcome = window.notification('Imported 1 tool. 1 request could not be imported.');
   await outcome.getByRole('button', { name: 'Review' }).click();
-  await shown(`GET ${origin.url}/v2/pets/{{id}}`);
+  await shown('get_pet (new)');
   await choose('Approve this text');
 
   await expect.poll(listed, SOON).toContain('get_pet');

@@ -120,9 +120,8 @@ function serverOf(document: Node, { item, operation }: Operation, options: Conve
   const [address = chosen] = addressesOf(own, options, chosen);
   if (!address) throw new Unsupported('The document names no absolute server URL. Give one.');
   // Whoever points the tools at a test server wants none of them left on the real one.
-  return chosen === usual || !chosen || address.startsWith(URL.parse(chosen)?.origin ?? '')
-    ? address
-    : chosen;
+  const stands = !chosen || chosen === usual || new URL(address).origin === new URL(chosen).origin;
+  return stands ? address : chosen;
 }
 
 /** Variables are filled in now, so that no agent has a say in the host. */

@@ -32,7 +32,7 @@ export function spread(name: string, written: Schema, path = ''): Spread | undef
   if (!isA('object', schema)) return { schema, fields: [[name, path]] };
 
   const members = Object.entries(schema.properties ?? {}).flatMap(([key, member]) => {
-    const step = /^[a-z_]\w*$/i.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
+    const step = /^[a-z_]\w*$/i.test(key) ? `.${key}` : `[${quoted(key)}]`;
     const part = spread(name ? `${name}[${key}]` : key, member, path + step);
     return part ? { key, ...part } : [];
   });
@@ -43,6 +43,11 @@ export function spread(name: string, written: Schema, path = ''): Spread | undef
     schema: { ...schema, properties, additionalProperties: false },
     fields: members.flatMap(({ fields }) => fields),
   };
+}
+
+/** A brace would end the slot. */
+function quoted(key: string): string {
+  return JSON.stringify(key).replaceAll('{', '\\u007b').replaceAll('}', '\\u007d');
 }
 
 /** Of choices, the first that has parts: the others tend to be a shorthand, or "" to unset it. */

@@ -1,3 +1,4 @@
+import { coerce } from '../../schema/coerce.ts';
 import type { Schema } from '../../schema/json-schema.ts';
 import { Unsupported } from '../imported.ts';
 import { inputName, literal } from '../names.ts';
@@ -75,7 +76,7 @@ export function requestBuilder(document: Node) {
     if (schema.format === 'int64' && schema.type === 'integer') schema.type = ['integer', 'string'];
     const required = String(parameter.required) === 'true' || parameter.in === 'path';
     const { default: fallback } = merged(document, written);
-    if (required && fallback != null) schema.default = fallback;
+    if (required && fallback != null) schema.default = coerce(fallback, schema);
     return { name: textOf(parameter.name), schema, required };
   }
 

@@ -15,7 +15,7 @@ import { dotted, formatCount, inert, oneLine } from '../../contract/text.ts';
 import { approvalsIn, findToolFiles, readToolFile } from '../../store/tool-files.ts';
 import { notify } from '../notify.ts';
 import { type Report, renderReport } from '../reports/report.ts';
-import { askProgram, type Parts } from './parts.ts';
+import { askProgram, type Parts, refresh } from './parts.ts';
 
 const nameOf = (path: string) => inert(oneLine(workspace.asRelativePath(path)));
 
@@ -34,7 +34,7 @@ export async function approveFile(parts: Parts, given?: string): Promise<void> {
   if (!(await confirm(review))) return;
 
   approvalsIn(parts.home).approve(path, review.text);
-  await parts.server.refreshStatus();
+  await refresh(parts);
   if ((await readToolFile(path)) !== review.text) {
     notify('Warning', `${nameOf(path)} changed while you read it, so it still waits.`, {
       Review: () => commands.executeCommand('toolgate.approveToolFile', Uri.file(path)),
@@ -49,7 +49,7 @@ export async function revokeFile(parts: Parts, given?: string): Promise<void> {
     throw new Error(`${nameOf(path)} is listed in toolgate.toolFiles. Remove it there.`);
   }
   approvalsIn(parts.home).revoke(path);
-  await parts.server.refreshStatus();
+  await refresh(parts);
 }
 
 function repositoryFiles({ home, roots, settings }: Parts): string[] {

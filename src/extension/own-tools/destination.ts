@@ -3,7 +3,7 @@ import { window, workspace } from 'vscode';
 import { PERSONAL_FOLDER } from '../../authoring/globs.ts';
 import { inert } from '../../contract/text.ts';
 import { REPOSITORY_FOLDER } from '../../store/tool-files.ts';
-import type { Parts } from './parts.ts';
+import { type Parts, refresh } from './parts.ts';
 
 export interface Destination {
   folder: string;
@@ -34,12 +34,11 @@ export async function askDestination(
 
 /** Opens a new file, and has the server look at it. */
 export async function adopt(
-  { server, settings }: Parts,
+  parts: Parts,
   path: string,
   { inRepository }: Destination,
 ) {
   await window.showTextDocument(await workspace.openTextDocument(path), { preview: false });
-  if (!inRepository) await settings.append('toolFiles', PERSONAL_FOLDER);
-  await server.start();
-  await server.refreshStatus();
+  if (!inRepository) await parts.settings.append('toolFiles', PERSONAL_FOLDER);
+  await refresh(parts);
 }

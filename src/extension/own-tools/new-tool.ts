@@ -4,13 +4,12 @@ import { faultInName } from '../../authoring/names.ts';
 import { createFile, freePath } from '../../store/new-file.ts';
 import { approvalsIn } from '../../store/tool-files.ts';
 import { adopt, askDestination } from './destination.ts';
-import type { Parts } from './parts.ts';
+import { type Parts, refresh } from './parts.ts';
 
 const title = 'New Tool';
 
 export async function newTool(parts: Parts): Promise<void> {
-  await parts.server.start();
-  await parts.server.refreshStatus();
+  await refresh(parts);
   const { tools = [], ownTools } = parts.server.status.value ?? {};
   const builtIn = tools.filter(({ source }) => !source).map((tool) => tool.name);
   const taken = [

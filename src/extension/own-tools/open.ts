@@ -1,4 +1,4 @@
-import { commands, Selection, Uri, window } from 'vscode';
+import { commands, Selection, TextEditorRevealType, Uri, window } from 'vscode';
 import { parseToolFile } from '../../authoring/document.ts';
 import { positionIn } from '../../config/jsonc.ts';
 import type { Definition } from './parts.ts';
@@ -11,7 +11,7 @@ export async function openDefinition(definition: Definition): Promise<void> {
   const range = editor && rangeOf(editor.document.getText(), definition);
   if (!editor || !range) return;
   editor.selection = new Selection(range.start, range.start);
-  editor.revealRange(range);
+  editor.revealRange(editor.selection, TextEditorRevealType.InCenterIfOutsideViewport);
 }
 
 function rangeOf(text: string, { file, tool, line, column, place }: Definition) {

@@ -30,3 +30,9 @@ export async function askProgram<T>({ cli, roots }: Parts, args: string[], input
   if (fault) throw new Error(fault);
   return JSON.parse(stdout) as T;
 }
+
+/** Brings the sidebar and Problems up to date. Like any command, it starts a server that is down. */
+export async function refresh({ server }: Parts): Promise<void> {
+  await server.start();
+  await server.refreshStatus();
+}
