@@ -235,9 +235,9 @@ test('YAML, JSON and the setting are completed', async () => {
   await complete('PAT', 'PATCH');
   await keyboard.press('Enter');
   await complete('url: https://a.test/{{', 'city');
-  await expect.poll(window.activeText, SOON).toMatch(
-    / {4}http:\n {6}method: PATCH\n {6}url: https:\/\/a\.test\/\{\{city\}\}$/,
-  );
+  await expect
+    .poll(window.activeText, SOON)
+    .toMatch(/ {4}http:\n {6}method: PATCH\n {6}url: https:\/\/a\.test\/\{\{city\}\}$/);
 });
 
 test('an OpenAPI document is imported, approved, given its secret and called', async () => {

@@ -33,11 +33,7 @@ export async function askDestination(
 }
 
 /** Opens a new file, and has the server look at it. */
-export async function adopt(
-  parts: Parts,
-  path: string,
-  { inRepository }: Destination,
-) {
+export async function adopt(parts: Parts, path: string, { inRepository }: Destination) {
   await window.showTextDocument(await workspace.openTextDocument(path), { preview: false });
   if (!inRepository) await parts.settings.append('toolFiles', PERSONAL_FOLDER);
   await refresh(parts);
