@@ -72,6 +72,7 @@ export function activate(context: ExtensionContext): void {
         home,
         log,
         own,
+        roots: workspaceRoots,
         running,
         server,
         settings,

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, onTestFailed, test } from 'vitest';
 import { connectAgent, copyEntry } from './harness/agents.ts';
 import { startEditor } from './harness/editor.ts';
@@ -77,4 +77,9 @@ test('an untrusted multi-root workspace gives every root, and cannot widen the p
   const result = await agent.callTool({ name: 'http_request', arguments: { url: service.url } });
   expect(result.content[0].text).toMatch(/^DENIED/);
   await agent.close();
+
+  mkdirSync(`${editor.scratch}/web/.toolgate`);
+  writeFileSync(`${editor.scratch}/web/.toolgate/tools.yaml`, 'tools: {}');
+  await window.execute('toolgate.diagnose');
+  await expect.poll(window.activeText, SOON).toContain('~/web/.toolgate/tools.yaml waits for');
 });

@@ -15,13 +15,16 @@ export interface HelpParts {
   home: Home;
   cli: Cli;
   health: Observable<Health>;
+  roots(this: void): string[];
   settings: EditorSettings;
   tabs: ReportTabs;
 }
 
-export function helpCommands({ extensionId, home, cli, health, settings, tabs }: HelpParts) {
+export function helpCommands(parts: HelpParts) {
+  const { extensionId, home, cli, health, roots, settings, tabs } = parts;
+
   async function diagnose() {
-    const { stdout, fault } = await cli(['doctor']);
+    const { stdout, fault } = await cli([...roots().map((root) => `--root=${root}`), 'doctor']);
     const editor = {
       Editor: `${env.appName} ${version}, ${env.remoteName ? 'remote' : env.appHost}`,
       Workspace: `${formatCount(workspace.workspaceFolders?.length ?? 0, 'folder')}, ${workspace.isTrusted ? 'trusted' : 'untrusted'}`,

@@ -8,7 +8,7 @@ import { listLive } from '../../store/live.ts';
 import { recentCalls } from '../activity/recent-calls.ts';
 import type { Facts, Report } from '../reports/report.ts';
 import { CATALOG, type Setting } from '../settings/catalog.ts';
-import { describeServer, type Health, problemsOf } from '../views/health.ts';
+import { describeServer, type Health, isPaused, problemsOf } from '../views/health.ts';
 
 export interface Surroundings {
   home: Home;
@@ -40,6 +40,7 @@ export async function diagnosticsReport(surroundings: Surroundings): Promise<Rep
       ...editor,
       System: `${process.platform} ${process.arch} ${release()}`,
       Server: scrub(dotted(label, detail)),
+      Tools: isPaused(health) ? 'paused' : undefined,
       Windows: String(listLive(home, 'editor').length),
     },
     sections: [
@@ -55,11 +56,13 @@ export async function diagnosticsReport(surroundings: Surroundings): Promise<Rep
   };
 }
 
-/** Problems quote the value at fault, which may be a private host. */
+/** Problems quote the value at fault, or name it as a key, and it may be a private host. */
 function scrub(text: string): string {
   return redactText(text)
     .replaceAll(homedir(), '~')
-    .replaceAll(/\("[^\n]*?"\)|got "[^\n]*"/g, '(…)');
+    .replaceAll(/\("[^\n]*?"\)|got "[^\n]*"/g, '(…)')
+    .replaceAll(/(?<=hostRateLimits)[.[].*?(?= (?:must|is|has) |$)/gm, '.(…)')
+    .replaceAll(/(?<!like )"[^"\s][^"\n]*"(?!\w)|\b\w+:\/\/[\w[]\S*/g, '(…)');
 }
 
 /** Numbers, switches and choices are shown. Of the rest, only that it is set, and how much. */

@@ -15,7 +15,7 @@ export interface Report {
 export type Facts = Record<string, string | undefined>;
 
 const MAX_FACT_LENGTH = 4000;
-const MAX_LABEL_WIDTH = 28;
+const MAX_LABEL_WIDTH = 36;
 
 export function renderReport({ heading, facts, sections }: Report): string {
   const blocks = sections.flatMap(({ title, content }) => {
