@@ -89,6 +89,24 @@ test('a tool can be set to ask every time, and be answered from the sidebar', as
   await window.editSettings({ 'toolgate.tools': undefined });
 });
 
+test('a prompt that cannot hold the call links to all of it, and says when it is stale', async () => {
+  const body = `[${'padding '.repeat(100)}the end`;
+  const outcome = request(`${service.url}/long`, { method: 'POST', body });
+  const link = window.notification('Allow POST').locator('.notification-list-item-message a');
+  expect(await link.innerText()).toBe('Show all');
+  await link.click();
+  await expect.poll(window.activeText, SOON).toContain(body);
+  await window.screenshot('approval-long');
+
+  const row = window.row('Approvals', '/long');
+  await row.hover();
+  await row.getByRole('button', { name: 'Allow Once' }).click();
+  expect(await outcome).toBe(201);
+  await window.view('Approvals').waitFor({ state: 'hidden' });
+  await press('Allow Once');
+  await window.notification('That call is no longer waiting').waitFor();
+});
+
 test('one command pauses every tool of every client, even with the settings unsaved', async () => {
   await window.execute('workbench.action.openSettingsJson');
   await window.evaluate((api) =>

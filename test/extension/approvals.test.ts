@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { promptTurns } from '../../src/extension/approvals/turns.ts';
-import { promptText } from '../../src/extension/approvals/wording.ts';
+import { fitsInPrompt, promptText, questionReport } from '../../src/extension/approvals/wording.ts';
 
 function turnsAt() {
   const clock = { time: 0 };
@@ -42,4 +42,37 @@ test('a prompt shows the query, and padding does not push out the target', () =>
   } as never);
   expect(text).toMatch(/^Allow GET http:\/\/app.test\/a\?.*url: http:\/\/app.test\/a\?drop=1/);
   expect(text.length).toBeLessThan(900);
+});
+
+const query = (sql) =>
+  ({
+    target: `app: ${sql.replaceAll('\n', ' ').slice(0, 190)}`,
+    scope: 'every call of sql_query',
+    reason: 'sql_query is set to ask every time',
+    client: 'codex',
+    tool: 'sql_query',
+    expires: 0,
+    arguments: { database: 'app', sql, write: true },
+  }) as never;
+
+test('a statement that the target holds is not repeated', () => {
+  expect(promptText(query('DELETE FROM t'))).toMatch(/of sql_query\. write: true$/);
+  expect(fitsInPrompt(query('DELETE FROM t'))).toBe(true);
+});
+
+test('a long statement does not hide that it writes, and is known not to fit', () => {
+  const long = query(`DELETE FROM t WHERE id IN (${'1, '.repeat(200)}1) OR true`);
+  expect(promptText(long)).toContain('write: true');
+  expect(fitsInPrompt(long)).toBe(false);
+});
+
+test('the line after a comment does not pass for part of it', () => {
+  expect(promptText(query('DELETE FROM t WHERE id = 1 -- not\nOR true'))).toContain('not ↵ OR');
+});
+
+test('the page of a call names what it does not show', () => {
+  const notShown = (sql) => questionReport(query(sql)).facts['Not shown'];
+  expect(notShown('DELETE FROM t WHERE… (3000 characters)')).toContain('has sql cut short');
+  expect(notShown('DELETE FROM t WHERE token = [redacted]')).toContain('has sql redacted');
+  expect(notShown('DELETE FROM t')).toBeUndefined();
 });

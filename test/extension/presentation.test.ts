@@ -37,6 +37,11 @@ describe('figures', () => {
     expect(cacheFigures(outcomes.map((cache) => call({ cache })))).toEqual({ hits: 2, lookups: 3 });
   });
 
+  test('a call with no target is told apart by its result', () => {
+    const data = [{ ...call(), target: undefined, summary: 'git exited with 0' }];
+    expect(auditContent({ kind: 'ready', data }, 50)?.rows[0].description).toContain('git exited');
+  });
+
   test('the audit view says when it holds only the latest calls', () => {
     const of = (length: number) =>
       auditContent({ kind: 'ready', data: Array.from({ length }, () => call()) }, 50);

@@ -9,7 +9,7 @@ const CUT_STRING = /… \(\d+ characters\)$/;
 const NAMED_GAPS = 5;
 
 /** A sentence on what the audit did not keep of these arguments, if there is anything. */
-export function describeGaps(input: unknown): string | undefined {
+export function describeGaps(input: unknown, holder = 'The audit log'): string | undefined {
   const gaps = { redacted: new Set<string>(), 'cut short': new Set<string>() };
 
   function visit(value: unknown, path: string[]): void {
@@ -28,7 +28,7 @@ export function describeGaps(input: unknown): string | undefined {
     const others = places.size > NAMED_GAPS ? ` and ${places.size - NAMED_GAPS} more` : '';
     return named ? `${named}${others} ${fate}` : [];
   });
-  return clauses.length > 0 ? `The audit log has ${clauses.join(', and ')}.` : undefined;
+  return clauses.length > 0 ? `${holder} has ${clauses.join(', and ')}.` : undefined;
 }
 
 /** The arguments, less the member that stands for those left out, which no tool would take. */

@@ -14,10 +14,11 @@ import { createTree, type RowHandle } from '../views/tree.ts';
 import { answer, type Choice } from './answer.ts';
 import { type Pending, pendingApprovals, type Waiting } from './pending.ts';
 import { promptTurns } from './turns.ts';
-import { approvalsContent, promptText, questionReport } from './wording.ts';
+import { approvalsContent, fitsInPrompt, promptText, questionReport } from './wording.ts';
 
 const NONE: Pending = { waiting: [], grants: [] };
 const SETTLE_MS = 300;
+const GONE = 'That call is no longer waiting.';
 
 /** Every window lists the waiting calls. Only the one that the user came to last interrupts. */
 export function approvalDesk(home: Home, settings: EditorSettings, tabs: ReportTabs) {
@@ -32,6 +33,8 @@ export function approvalDesk(home: Home, settings: EditorSettings, tabs: ReportT
   let listed = false;
 
   const cameHere = () => presence.announce({ kind: 'editor', focusedAt: Date.now() });
+  const stillWaiting = (id: string) =>
+    pending.value.waiting.find(({ fingerprint }) => fingerprint === id);
 
   function isFrontWindow(): boolean {
     const [front] = listLive(home, 'editor').sort((a, b) => b.focusedAt - a.focusedAt);
@@ -45,13 +48,25 @@ export function approvalDesk(home: Home, settings: EditorSettings, tabs: ReportT
       void commands.executeCommand('setContext', 'toolgate.hasApprovals', listed);
     }
     const call = waiting.length > 0 && saving === 0 && isFrontWindow() && turns.next(waiting);
-    if (!call) return;
-    notify('Warning', promptText(call), {
-      'Allow Once': () => decide(call, 'once'),
-      'For an Hour': () => decide(call, 'hour'),
-      ...(call.rule && { Always: () => decide(call, 'always') }),
-      Deny: () => decide(call, 'deny'),
-    });
+    if (call) prompt(call);
+  }
+
+  function prompt(call: Waiting): void {
+    const press = (choice: Choice | 'always') => () => {
+      // The editor cannot take a notification back, so it may outlast its call.
+      if (choice !== 'always' && !stillWaiting(call.fingerprint))
+        notify('Information', `${GONE} Your answer holds if the agent soon tries again.`);
+      return decide(call, choice);
+    };
+    const answers = {
+      'Allow Once': press('once'),
+      'For an Hour': press('hour'),
+      ...(call.rule && { Always: press('always') }),
+      Deny: press('deny'),
+    };
+    const argument = { row: { id: call.fingerprint } };
+    const whole = { command: 'toolgate.openApproval', argument } as const;
+    notify('Warning', promptText(call), answers, fitsInPrompt(call) ? undefined : whole);
   }
 
   async function decide(call: Waiting, choice: Choice | 'always'): Promise<void> {
@@ -73,12 +88,12 @@ export function approvalDesk(home: Home, settings: EditorSettings, tabs: ReportT
     const widen = host && {
       [`Allow All of ${host}`]: () => settings.append('network.allow', host),
     };
-    notify('Information', `Added "${rule}" to the allowlist.`, { ...widen });
+    notify('Information', `Added "${rule}" to the allow rules.`, { ...widen });
   }
 
   const onRow = (act: (call: Waiting) => unknown) => (handle: RowHandle) => {
-    const call = pending.value.waiting.find(({ fingerprint }) => fingerprint === handle.row.id);
-    return call ? act(call) : notify('Information', 'That call is no longer waiting.');
+    const call = stillWaiting(handle.row.id);
+    return call ? act(call) : notify('Information', GONE);
   };
   const choosing = (choice: Choice | 'always') => onRow((call) => decide(call, choice));
 

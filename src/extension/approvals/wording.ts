@@ -1,41 +1,49 @@
 import { dotted, formatTime, oneLine } from '../../contract/text.ts';
 import { isRecord } from '../../schema/json-schema.ts';
+import { asText, describeGaps } from '../activity/recorded.ts';
 import type { Report } from '../reports/report.ts';
 import type { Content, Row } from '../views/row.ts';
 import type { Pending, Waiting } from './pending.ts';
 
 /** The arguments that make up a target. */
-const IN_TARGET = new Set(['url', 'method', 'host', 'port']);
+const IN_TARGET = new Set(['url', 'method', 'host', 'port', 'path', 'database', 'sql', 'command']);
+const MAX_TARGET = 250;
+const MAX_ARGUMENTS = 200;
 
 /** The target comes first and the arguments last, so that padding cannot push it out. */
 export function promptText(call: Waiting): string {
   const { target, tool, scope, count } = call;
   const repeats = count > 1 ? `, ${count} times` : '';
-  const rest = otherArguments(call);
   return [
-    `Allow ${oneLine(target, 250)}?`,
+    `Allow ${oneLine(target, MAX_TARGET)}?`,
     `Asked by “${oneLine(call.client, 40)}” through ${tool}${repeats}.`,
     // The rest of the reasons can be read off the target.
     call.reason.includes(' resolves to ') && `${oneLine(call.reason, 150)}.`,
     scope !== target && `An hour covers ${oneLine(scope, 100)}.`,
-    rest && oneLine(rest, 250),
+    oneLine(otherArguments(call), MAX_ARGUMENTS),
   ]
     .filter(Boolean)
     .join(' ');
 }
 
+export function fitsInPrompt(call: Waiting): boolean {
+  return call.target.length <= MAX_TARGET && otherArguments(call).length <= MAX_ARGUMENTS;
+}
+
+/**
+ * Shortest first, so that a long statement cannot push out `write: true`. Line breaks are marked,
+ * or the line after a comment would seem to be part of it.
+ */
 function otherArguments({ arguments: given, target }: Waiting): string {
   return Object.entries(isRecord(given) ? given : {})
-    .map(([name, value]) => ({
-      name,
-      text: typeof value === 'string' ? value : JSON.stringify(value),
-    }))
-    .filter(({ name, text }) => !(IN_TARGET.has(name) && target.includes(text)))
-    .map(({ name, text }) => `${name}: ${text}`)
+    .filter(([name, value]) => !(IN_TARGET.has(name) && target.includes(asText(value))))
+    .map(([name, value]) => `${name}: ${asText(value).replaceAll(/\r\n?|\n/g, ' ↵ ')}`)
+    .sort((a, b) => a.length - b.length)
     .join(' · ');
 }
 
 export function questionReport(call: Waiting): Report {
+  const gaps = describeGaps(call.arguments, 'This page');
   return {
     name: `Approval for ${call.tool}`,
     key: call.id,
@@ -47,6 +55,7 @@ export function questionReport(call: Waiting): Report {
       'Waits until': formatTime(call.expires),
       'An hour covers': call.scope,
       'Always adds': call.rule,
+      'Not shown': gaps && `${gaps} Allowing the call allows what is hidden too.`,
     },
     sections: [{ title: 'Arguments', content: JSON.stringify(call.arguments, null, 2) }],
   };

@@ -78,7 +78,7 @@ export function showFailure({ text, facts: { remedy } }: Failed): void {
 
   if (typeof remedy === 'string') {
     notify('Warning', text, {
-      'Open Allowlist': openSettings('network.allow'),
+      'Open Allow Rules': openSettings('network.allow'),
       'Copy Rule': () => env.clipboard.writeText(remedy),
     });
   } else if (/^(DENIED|RATE_LIMITED|CONFIG):/.test(text)) {

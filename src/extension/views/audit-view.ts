@@ -89,6 +89,8 @@ function callRows(calls: readonly AuditedCall[], shown: number, hasOlder: boolea
 function callRow(call: AuditedCall): Row {
   const duration = call.duration_ms !== null && formatDuration(call.duration_ms);
   const client = oneLine(call.client, 40);
+  // A query, a command or a workflow has no target to tell it from the next.
+  const what = call.target ? shortTarget(call.target, call.access) : call.status === 'OK' && call.summary;
   return {
     id: call.request_id,
     label: oneLine(call.tool_name, 64),
@@ -96,7 +98,7 @@ function callRow(call: AuditedCall): Row {
       call.status !== 'OK' && call.status,
       client,
       call.cache === 'hit' && 'cache hit',
-      call.target && oneLine(shortTarget(call.target, call.access), 80),
+      what && oneLine(what, 80),
       duration,
       formatTime(call.time),
     ),
