@@ -90,7 +90,9 @@ function callRow(call: AuditedCall): Row {
   const duration = call.duration_ms !== null && formatDuration(call.duration_ms);
   const client = oneLine(call.client, 40);
   // A query, a command or a workflow has no target to tell it from the next.
-  const what = call.target ? shortTarget(call.target, call.access) : call.status === 'OK' && call.summary;
+  const what = call.target
+    ? shortTarget(call.target, call.access)
+    : call.status === 'OK' && call.summary;
   return {
     id: call.request_id,
     label: oneLine(call.tool_name, 64),
