@@ -2,6 +2,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { observable } from '../../src/extension/observable.ts';
 import { checkEdit } from '../../src/extension/settings/page/check.ts';
 import { applyEdits, changesBetween } from '../../src/extension/settings/page/draft.ts';
+import { formOf } from '../../src/extension/settings/page/form.ts';
 import { settingsModel } from '../../src/extension/settings/page/model.ts';
 import { previewOf, redecide } from '../../src/extension/settings/page/replay.ts';
 import { suggestionsFor } from '../../src/extension/settings/page/suggestions.ts';
@@ -298,4 +299,10 @@ describe('the model', () => {
     await page.save();
     await page.when((state) => state.problems.length === 0);
   });
+});
+
+test("a user's tool shows the rate limit that it shares", async () => {
+  const status = { tools: [{ name: 'find', title: 'find', rateLimit: '100/s' }] } as never;
+  const { tools } = await formOf({ saved: {}, draft: {}, status, stored: [], calls: [] });
+  expect(tools?.[0].rate).toMatchObject({ text: '', fallback: '100/s' });
 });

@@ -57,9 +57,11 @@ function Tool({ tool: { name, title, access, rate } }: { tool: ToolRow }) {
       <th scope="row">
         <div class="row">
           <span class="mono name">{name}</span>
-          <span class={title ? 'muted' : 'warning'}>
-            {title ?? 'The server lists no such tool'}
-          </span>
+          {title !== name && (
+            <span class={title ? 'muted' : 'warning'}>
+              {title ?? 'The server lists no such tool'}
+            </span>
+          )}
           {!title && <IconButton icon="close" label={`Remove ${name}`} onClick={forget} />}
         </div>
       </th>

@@ -38,7 +38,7 @@ export async function formOf(input: FormInput): Promise<Form> {
     hostLimits: await Promise.all(
       keysOf(valueAt(draft, limits)).map((host) => fieldAt(draft, [...limits, host])),
     ),
-    tools: status && (await toolRows(draft, status)),
+    tools: status && (await toolRows(input, status)),
     secrets: await Promise.all(keysOf(draft.secrets).map((name) => secretRow(input, name))),
   };
 }
@@ -70,7 +70,7 @@ async function rulesAt(input: FormInput, effect: 'allow' | 'deny'): Promise<List
 }
 
 /** The server's tools, then whatever else the settings name, so that a misspelt one can be removed. */
-function toolRows(draft: Values, status: ServerStatus): Promise<ToolRow[]> {
+function toolRows({ saved, draft }: FormInput, status: ServerStatus): Promise<ToolRow[]> {
   const tools = new Map(status.tools.map((tool) => [tool.name, tool]));
   const limited = keysOf(defaultAt(['rateLimits']));
   const switched = keysOf(draft.tools);
@@ -78,11 +78,15 @@ function toolRows(draft: Values, status: ServerStatus): Promise<ToolRow[]> {
   return Promise.all(
     [...names].map(async (name) => {
       const hasSwitch = tools.has(name) || switched.includes(name);
+      // With no limit of its own, a user's tool is under that of the tool behind it.
+      const shared = keysOf(saved.rateLimits).includes(name)
+        ? undefined
+        : tools.get(name)?.rateLimit;
       return {
         name,
         title: name === 'tools/list' ? 'Listing the tools' : tools.get(name)?.title,
         access: hasSwitch ? await fieldAt(draft, ['tools', name], 'on') : undefined,
-        rate: await fieldAt(draft, ['rateLimits', name], 'off'),
+        rate: await fieldAt(draft, ['rateLimits', name], shared ?? 'off'),
       };
     }),
   );
