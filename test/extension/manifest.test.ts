@@ -28,7 +28,8 @@ test('no setting can be set by a workspace', () => {
 });
 
 test("the editor's defaults are the server's", () => {
-  expect(userValues((id) => settings[id]?.default)).toEqual(defaultConfig());
+  const { paused: _notASetting, ...defaults } = defaultConfig();
+  expect(userValues((id) => settings[id]?.default)).toEqual(defaults);
 });
 
 test('the API types are those of the oldest editor supported', () => {
