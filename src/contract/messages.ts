@@ -1,4 +1,5 @@
 import type { ObjectSchema, Place } from '../schema/json-schema.ts';
+import type { HostedTool } from './upstream.ts';
 
 /** A tool as `tools/list` shows it. */
 export interface ToolListing {
@@ -26,9 +27,27 @@ export type ServerStatus = {
   /** Every tool, also those that are switched off. */
   tools: (ToolListing & { enabled: boolean; rateLimit: string; source?: string })[];
   ownTools: OwnToolsStatus;
+  /** Each hosted server that is not disabled, by its key. Asking starts none of them. */
+  servers: Record<string, HostedStatus>;
   /** What is wrong with the configuration. Calls are refused until this is empty. */
   problems: string[];
 };
+
+export type HostedStatus = {
+  /** False until it has once been started and has said what it offers. */
+  listed: boolean;
+  tools: HostedTool[];
+  /** The length of each listed tool's JSON in `tools/list`, by our name for it. */
+  sizes: Record<string, number>;
+  /** Why this process cannot run it, or which of its prompts and resources clash. */
+  problem?: string;
+};
+
+/**
+ * Takes `{ key }`. Starts that hosted server unless it runs, stores what it offers, and gives its
+ * `HostedStatus`. It does not wait out a backoff, and heeds a restart that was just asked for.
+ */
+export const START_SERVER_METHOD = 'toolgate/startServer';
 
 export interface OwnToolsStatus {
   /** `tools` has the name of every tool in the file, broken or not. */

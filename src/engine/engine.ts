@@ -128,6 +128,7 @@ export function createEngine({
           return { ...listing, enabled: isEnabled(config, name), rateLimit, source };
         }),
         ownTools: await catalog.inspect(config),
+        servers: {},
         problems: settings.ok ? [] : settings.problems.map(formatProblem),
       };
     },

@@ -28,6 +28,9 @@ export function homeAt(directory: string) {
     grants: join(root, 'grants', 'v1'),
     trusted: join(root, 'trusted', 'v1'),
     catalog: join(root, 'catalog', 'v1'),
+    serverStates: join(root, 'servers', 'states', 'v1'),
+    serverRestarts: join(root, 'servers', 'restarts', 'v1'),
+    serverLogs: join(root, 'servers', 'logs'),
     secrets: join(root, 'secrets'),
     results: join(root, 'results', 'v1'),
   } as const;

@@ -9,9 +9,9 @@ export type Role =
 
 export type Live<Kind extends Role['kind']> = Extract<Role, { kind: Kind }> & { pid: number };
 
-const BEAT_MS = 20_000;
+export const BEAT_MS = 20_000;
 /** A process id alone proves little: after a crash, another program may come to have it. */
-const LAPSE_MS = 3 * BEAT_MS;
+export const LAPSE_MS = 3 * BEAT_MS;
 
 const liveIn = (home: Home) =>
   notesIn<Role & { pid: number; beat: number }>(
