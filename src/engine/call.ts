@@ -22,9 +22,12 @@ export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Fa
   const registry = isOwn ? await catalog.current(settings.value.config) : catalog.builtIn;
   const { input, plan } = registry.prepare(call.tool, call.arguments);
 
+  const { name } = call.caller;
   const identity = {
     request_id: parts.nextRequestId(),
-    client: call.client.slice(0, MAX_LABEL),
+    // With the token's name first, every view and prompt shows it, and no client can pose as another.
+    client: (name ? `${name}: ${call.client}` : call.client).slice(0, MAX_LABEL),
+    caller: name,
     tool_name: call.tool.slice(0, MAX_LABEL),
   };
   const time = new Date().toISOString();

@@ -21,10 +21,13 @@ export interface Catalog {
 const loadSources = lazy(() => import('../tools/own/sources.ts'));
 const loadOwn = lazy(() => import('../tools/own/load.ts'));
 
-export function openCatalog(home: Home, tools: readonly Tool[], roots: readonly string[]): Catalog {
+export function openCatalog(
+  home: Home,
+  tools: readonly Tool[],
+  folders: readonly string[],
+): Catalog {
   const builtIn = createRegistry(tools);
   const builtInNames = tools.map(({ name }) => name);
-  const folders = roots.length > 0 ? roots : ['.'];
 
   async function load(config: Config, files: ToolFile[], inspect: boolean) {
     if (files.length === 0 && Object.keys(config.ownTools).length === 0) {

@@ -12,16 +12,19 @@ const STEP_KILOBYTES = 16_000;
 /** What a call that has been let through may use. */
 export function contextFor(parts: Parts, { call, record }: Admitted, scope: Scope): ToolContext {
   const { signal, settings } = scope;
-  const { client, progress = ignore, parents = [] } = call;
+  const { client, caller, progress = ignore, parents = [] } = call;
   return {
     signal,
     config: parents.length > 0 ? forStep(settings.config) : settings.config,
     network: parts.networkFor(scope),
-    results: scope.results,
+    results: () => scope.results(scope.owner),
     home: parts.home,
+    caller,
+    exposed: parts.exposed,
     roots: parts.roots,
     env: scope.env,
     shared: parts.shared,
+    owned: (open) => parts.owned(caller, open),
     note: scope.note,
     progress,
     answerEarly: call.answerEarly ?? ignore,
@@ -41,7 +44,7 @@ export function contextFor(parts: Parts, { call, record }: Admitted, scope: Scop
       if (parents.length >= MAX_NESTING) {
         return new Failure('FAILED', `Workflows are nested more than ${MAX_NESTING} deep.`);
       }
-      return parts.call({ ...step, client, parents: [...parents, record.request_id] });
+      return parts.call({ ...step, client, caller, parents: [...parents, record.request_id] });
     },
   };
 }

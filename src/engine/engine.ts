@@ -1,5 +1,6 @@
 import { defaultConfig, type Outcome } from '../config/parse.ts';
 import type { Config } from '../config/schema.ts';
+import type { Caller } from '../contract/caller.ts';
 import { Failure } from '../contract/failure.ts';
 import { lazy } from '../contract/lazy.ts';
 import type { ServerStatus, ToolListing } from '../contract/messages.ts';
@@ -12,12 +13,13 @@ import { openConfigFile, type Settings } from '../store/config-file.ts';
 import type { Home } from '../store/home.ts';
 import { openLimiter } from '../store/limits.ts';
 import type { ReadSecret } from '../store/secrets/values.ts';
-import type { Resource, Tool, ToolResult } from '../tools/tool.ts';
+import type { Tool, ToolResult } from '../tools/tool.ts';
 import { runCall } from './call.ts';
 import { openCatalog } from './catalog.ts';
 import type { Log } from './log.ts';
 import type { Call, Parts } from './parts.ts';
 import { isEnabled, LIST_LIMIT, limitKey, type Registry } from './registry.ts';
+import { openResources, type Resources } from './resources.ts';
 
 export interface EngineOptions {
   home: Home;
@@ -25,6 +27,8 @@ export interface EngineOptions {
   log: Log;
   env: NodeJS.ProcessEnv;
   roots?: readonly string[];
+  /** Other machines can reach this server, so the defaults that suit its own user are off. */
+  exposed?: boolean;
   /** Defaults to the system's. */
   resolve?: Resolver;
 }
@@ -33,10 +37,12 @@ export interface Engine {
   find(tool: string): Promise<ToolListing | undefined>;
   call(call: Call): Promise<ToolResult | Failure>;
   /** The tools that are switched on. Throws a Failure past the rate limit. */
-  list(): Promise<ToolListing[]>;
+  list(caller?: Caller): Promise<ToolListing[]>;
   status(): Promise<ServerStatus>;
   /** Calls back when `list` would give another answer. Returns a function that stops watching. */
   watchTools(onChange: () => void): () => void;
+  /** Ends what was kept for a caller that is gone. Cancel its calls first. */
+  release(callerId: string): Promise<void>;
   /** Waits for running calls to be audited. Cancel them first. */
   close(): Promise<void>;
 }
@@ -53,18 +59,21 @@ export function createEngine({
   log,
   env,
   roots = [],
+  exposed = false,
   resolve = resolveWithSystem,
 }: EngineOptions): Engine {
-  const catalog = openCatalog(home, tools, roots);
-  const configFile = openConfigFile(home, (config) => catalog.problemsIn(config));
+  const catalog = openCatalog(home, tools, roots.length > 0 || exposed ? roots : ['.']);
+  const configFile = openConfigFile(home, (config) => catalog.problemsIn(config), exposed);
   const limiter = openLimiter(home);
   const network = openNetwork(home);
-  const results = lazy(async () => (await import('../store/results.ts')).openResults(home));
+  const store = lazy(async () => (await import('../store/results.ts')).resultsByOwner(home));
+  const results = async (owner?: string) => (await store())(owner);
   const secrets = lazy(async () =>
     (await import('../store/secrets/values.ts')).secretReader(home, env),
   );
   const readSecret: ReadSecret = async (secret, signal) => (await secrets())(secret, signal);
-  const resources = new Map<() => Resource, Resource>();
+  const resources = openResources();
+  const owned = new Map<string, Resources>();
   const running = new Set<Promise<unknown>>();
   const idPrefix = Date.now().toString(36) + Math.random().toString(36).slice(2, 8);
   let calls = 0;
@@ -76,9 +85,12 @@ export function createEngine({
     audit: openAuditWriter(home),
     services: { limiter, resolve, results, readSecret, env },
     roots,
-    shared<T extends Resource>(open: () => T) {
-      if (!resources.has(open)) resources.set(open, open());
-      return resources.get(open) as T;
+    exposed,
+    shared: resources.get,
+    owned({ id }, open) {
+      const own = owned.get(id) ?? openResources();
+      owned.set(id, own);
+      return own.get(open);
     },
     call: (call) => runCall(parts, call),
     readSettings: () => configFile.read(),
@@ -92,6 +104,26 @@ export function createEngine({
 
   const enabledIn = (registry: Registry, config: Config) =>
     registry.listings(config).filter(({ name }) => isEnabled(config, name));
+
+  const watchers = new Set<() => void>();
+  let watching: NodeJS.Timeout | undefined;
+  let last: { config: Config; registry: Registry; listing: string } | undefined;
+
+  /** One look serves every watcher. */
+  async function look(): Promise<void> {
+    const config = configOf(await configFile.read());
+    const registry = await catalog.current(config);
+    if (last?.config === config && last.registry === registry) return;
+    const listing = JSON.stringify(enabledIn(registry, config));
+    if (last && last.listing !== listing) for (const onChange of watchers) onChange();
+    last = { config, registry, listing };
+  }
+
+  async function release(callerId: string): Promise<void> {
+    const own = owned.get(callerId);
+    owned.delete(callerId);
+    await own?.close();
+  }
 
   return {
     find: async (tool) =>
@@ -133,21 +165,20 @@ export function createEngine({
       };
     },
     watchTools(onChange) {
-      let last: { config: Config; registry: Registry; listing: string } | undefined;
-      async function look(): Promise<void> {
-        const config = configOf(await configFile.read());
-        const registry = await catalog.current(config);
-        if (last?.config === config && last.registry === registry) return;
-        const listing = JSON.stringify(enabledIn(registry, config));
-        if (last && last.listing !== listing) onChange();
-        last = { config, registry, listing };
+      if (watchers.size === 0) {
+        last = undefined;
+        void look();
+        watching = setInterval(() => void look(), WATCH_MS).unref();
       }
-      void look();
-      const timer = setInterval(() => void look(), WATCH_MS).unref();
-      return () => clearInterval(timer);
+      watchers.add(onChange);
+      return () => {
+        watchers.delete(onChange);
+        if (watchers.size === 0) clearInterval(watching);
+      };
     },
+    release,
     async close() {
-      await Promise.allSettled([...resources.values()].map(async (resource) => resource.close()));
+      await Promise.all([resources.close(), ...[...owned.keys()].map(release)]);
       await Promise.all(running);
       network.close();
       limiter.close();

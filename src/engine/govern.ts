@@ -43,7 +43,8 @@ function scopeFor(parts: Parts, admitted: Admitted, settings: Settings, clock: C
   const { signal } = clock;
   const note = (more: CallFacts) => Object.assign(facts, more);
   const ask: Scope['ask'] = (request, isNeeded) => clock.suspend(() => seek(request, isNeeded));
-  const scope: Scope = { settings, signal, note, ask, approved: [], ...parts.services };
+  const owner = call.caller.name;
+  const scope: Scope = { settings, signal, owner, note, ask, approved: [], ...parts.services };
 
   async function seek(request: Request, isNeeded: () => boolean): Promise<Answer> {
     const { seekApproval } = await loadApproval();

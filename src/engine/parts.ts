@@ -1,4 +1,5 @@
 import type { Outcome } from '../config/parse.ts';
+import type { Caller } from '../contract/caller.ts';
 import { Failure } from '../contract/failure.ts';
 import type { Network } from '../net/network.ts';
 import type { Scope, Services } from '../net/scope.ts';
@@ -7,13 +8,14 @@ import type { CallFacts, CallStart } from '../store/audit/record.ts';
 import type { AuditWriter } from '../store/audit/writer.ts';
 import type { Settings } from '../store/config-file.ts';
 import type { Home } from '../store/home.ts';
-import type { Plan, Step, Tool, ToolContext, ToolResult } from '../tools/tool.ts';
+import type { Plan, Resource, Step, Tool, ToolContext, ToolResult } from '../tools/tool.ts';
 import type { Catalog } from './catalog.ts';
 import type { Log } from './log.ts';
 
 export interface Call extends Step {
   /** A label for the audit. It grants nothing. */
   client: string;
+  caller: Caller;
   /** Takes the answer of a call that goes on in the background. */
   answerEarly?: (result: ToolResult) => void;
   /** The `request_id`s of the calls that this one is a step of, outermost first. */
@@ -39,6 +41,9 @@ export interface Parts {
   services: Services;
   roots: readonly string[];
   shared: ToolContext['shared'];
+  owned<T extends Resource>(caller: Caller, open: () => T): T;
+  /** Other machines can reach this server. */
+  exposed: boolean;
   /** The call path itself, for steps. */
   call(call: Call): Promise<ToolResult | Failure>;
   readSettings(): Promise<Outcome<Settings>>;

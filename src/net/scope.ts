@@ -13,7 +13,7 @@ export type Resolver = (host: string) => Promise<string[]>;
 export interface Services {
   resolve: Resolver;
   limiter: Limiter;
-  results: () => Promise<Results>;
+  results: (owner?: string) => Promise<Results>;
   readSecret: ReadSecret;
   /** Where proxy and certificate variables are read. */
   env: NodeJS.ProcessEnv;
@@ -24,6 +24,8 @@ export interface Scope extends Services {
   /** Renewed after a wait for the user. */
   settings: Settings;
   signal: AbortSignal;
+  /** The name of the caller's token. What is private is kept apart by it. */
+  owner?: string;
   /** Adds to the call's audit record. */
   note: (facts: CallFacts) => void;
   /** Waits for the user, off the call's clock, for as long as `isNeeded` holds. */

@@ -91,7 +91,7 @@ function decide(policy: NetworkPolicy, target: Target, address?: Address): Decis
     const reason = 'network.mode is allowlistOnly and no allow rule matches';
     return { verdict: 'ask', rule: 'network.mode', reason, remedy };
   }
-  const reason = whyRuleIsNeeded(target, address);
+  const reason = whyRuleIsNeeded(policy, target, address);
   if (reason) {
     return {
       verdict: 'ask',
@@ -113,8 +113,12 @@ function reaches({ host }: Rule, address?: Address): boolean {
   return host.kind === 'name' || host.kind === 'range';
 }
 
-function whyRuleIsNeeded(target: Target, address?: Address): string | undefined {
-  const localTcp = target.kind !== 'http' && address?.class === 'loopback';
+function whyRuleIsNeeded(
+  policy: NetworkPolicy,
+  target: Target,
+  address?: Address,
+): string | undefined {
+  const localTcp = !policy.exposed && target.kind !== 'http' && address?.class === 'loopback';
   if (address && address.class !== 'public' && !localTcp) return whereIs(target, address);
   if (target.kind === 'send') return 'it would send data over TCP';
   if (target.kind === 'http' && target.scheme === 'http') return 'it is plain HTTP';

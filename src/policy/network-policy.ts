@@ -7,6 +7,8 @@ import { type Effect, parseRule, type Rule } from './rule.ts';
 
 export interface NetworkPolicy {
   mode: Config['network']['mode'];
+  /** Callers may be on other machines, so this one's loopback is as private as any network. */
+  exposed: boolean;
   allow: readonly Rule[];
   deny: readonly Rule[];
   blockedLocalPorts: ReadonlySet<number>;
@@ -15,7 +17,10 @@ export interface NetworkPolicy {
 }
 
 /** One bad rule fails the whole policy: leaving out a deny rule would widen access. */
-export async function compilePolicy(network: Config['network']): Promise<Outcome<NetworkPolicy>> {
+export async function compilePolicy(
+  network: Config['network'],
+  exposed = false,
+): Promise<Outcome<NetworkPolicy>> {
   const problems: Problem[] = [];
 
   async function compile<Extra>(effect: Effect, entries: [Place, string, Extra][]) {
@@ -39,6 +44,7 @@ export async function compilePolicy(network: Config['network']): Promise<Outcome
 
   const value: NetworkPolicy = {
     mode: network.mode,
+    exposed,
     allow: await list('allow'),
     deny: await list('deny'),
     blockedLocalPorts: new Set(network.blockedLocalPorts),

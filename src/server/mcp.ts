@@ -6,6 +6,7 @@ import {
   Server,
   type ServerContext,
 } from '@modelcontextprotocol/server';
+import type { Caller } from '../contract/caller.ts';
 import { Failure, toFailure } from '../contract/failure.ts';
 import { STATUS_METHOD } from '../contract/messages.ts';
 import { PRODUCT } from '../contract/product.ts';
@@ -15,7 +16,11 @@ import { toCallResult, toProtocolError } from './replies.ts';
 import { serveTasks, TASK_CAPABILITIES, takesTask } from './tasks.ts';
 
 /** The engine as one connection's MCP server, in whichever era the SDK settles on. */
-export function createMcpServer(engine: Engine, onClient: (name: string) => void): Server {
+export function createMcpServer(
+  engine: Engine,
+  caller: Caller,
+  onClient: (name: string) => void,
+): Server {
   const server = new Server(PRODUCT, {
     capabilities: { tools: { listChanged: true }, ...TASK_CAPABILITIES },
   });
@@ -39,7 +44,14 @@ export function createMcpServer(engine: Engine, onClient: (name: string) => void
     how?: Pick<Call, 'signal' | 'progress'>,
   ) {
     const { signal, progress } = how ?? { signal: mcpReq.signal, progress: progressOf(mcpReq) };
-    return engine.call({ tool, arguments: input, client: clientOf(mcpReq), signal, progress });
+    return engine.call({
+      tool,
+      arguments: input,
+      client: clientOf(mcpReq),
+      caller,
+      signal,
+      progress,
+    });
   }
 
   server.oninitialized = () => void clientOf();
@@ -47,7 +59,7 @@ export function createMcpServer(engine: Engine, onClient: (name: string) => void
   server.setRequestHandler('tools/list', async (_request, { mcpReq }) => {
     clientOf(mcpReq);
     try {
-      return { tools: await engine.list() } as ListToolsResult;
+      return { tools: await engine.list(caller) } as ListToolsResult;
     } catch (error) {
       throw toProtocolError(toFailure(error));
     }

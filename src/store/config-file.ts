@@ -24,7 +24,11 @@ export interface ConfigFile {
 /** Finds what the schema cannot, such as the name of a tool that does not exist. */
 type FurtherCheck = (config: Config) => Problem[];
 
-export function openConfigFile(home: Home, check: FurtherCheck = () => []): ConfigFile {
+export function openConfigFile(
+  home: Home,
+  check: FurtherCheck = () => [],
+  exposed = false,
+): ConfigFile {
   let last: { stamp: string; bytes?: Buffer; settings: Promise<Outcome<Settings>> } | undefined;
 
   function current(): Promise<Outcome<Settings>> {
@@ -32,7 +36,8 @@ export function openConfigFile(home: Home, check: FurtherCheck = () => []): Conf
     if (last?.stamp === stamp) return last.settings;
 
     const bytes = stamp === ABSENT ? undefined : readFileSync(home.config);
-    const settings = bytes && last?.bytes?.equals(bytes) ? last.settings : load(bytes, check);
+    const settings =
+      bytes && last?.bytes?.equals(bytes) ? last.settings : load(bytes, check, exposed);
     last = { stamp, bytes, settings };
     // What `check` refuses can be put right outside this file.
     void settings.then(({ ok }) => ok || (last = undefined));
@@ -51,17 +56,21 @@ export function openConfigFile(home: Home, check: FurtherCheck = () => []): Conf
   };
 }
 
-async function load(bytes: Buffer | undefined, check: FurtherCheck): Promise<Outcome<Settings>> {
-  if (!bytes) return toSettings(defaultConfig());
+async function load(
+  bytes: Buffer | undefined,
+  check: FurtherCheck,
+  exposed: boolean,
+): Promise<Outcome<Settings>> {
+  if (!bytes) return toSettings(defaultConfig(), exposed);
   const { legacyHookDecode } = await import('@exodus/bytes/encoding-lite.js');
   const parsed = parseConfig(legacyHookDecode(bytes, 'utf-8'));
   if (!parsed.ok) return parsed;
   const problems = check(parsed.value);
-  return problems.length > 0 ? { ok: false, problems } : toSettings(parsed.value);
+  return problems.length > 0 ? { ok: false, problems } : toSettings(parsed.value, exposed);
 }
 
-export async function toSettings(config: Config): Promise<Outcome<Settings>> {
-  const policy = await compilePolicy(config.network);
+export async function toSettings(config: Config, exposed = false): Promise<Outcome<Settings>> {
+  const policy = await compilePolicy(config.network, exposed);
   if (!policy.ok) return policy;
   const secrets = await compileSecrets(config.secrets);
   if (!secrets.ok) return secrets;

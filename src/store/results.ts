@@ -11,7 +11,7 @@ import { type Home, makeDirectory, namesIn, OWNER_ONLY_FILE } from './home.ts';
  * A handle is the key that its result is encrypted with, and the file is named by the handle's
  * hash. So any process can serve the caller who holds a handle, nobody else can read the result,
  * and the disk never holds a credentialed response in the clear. CTR mode allows reading at any
- * offset.
+ * offset. A result that was made for a token is found only with that token's name.
  */
 
 export interface ResultWriter {
@@ -31,6 +31,7 @@ export interface Results {
 const CIPHER = 'aes-128-ctr';
 /** Lets the audit tell a handle by its look, under whatever name it was passed. */
 const PREFIX = 'res_';
+const HANDLE = new RegExp(`^${PREFIX}[0-9a-f]+$`);
 const BLOCK_BYTES = 16;
 const KEEP_HOURS = 24;
 const KEEP_MS = KEEP_HOURS * 3_600_000;
@@ -38,25 +39,34 @@ const KEEP_BYTES = 2 ** 30;
 const PRUNE_EVERY_BYTES = 64 * 2 ** 20;
 const MIN_FILE_BYTES = 64 * 1024;
 
-export function openResults(home: Home): Results {
-  let writtenSincePrune = Infinity;
+export function resultsByOwner(home: Home): (owner?: string) => Results {
+  const written = { sincePrune: Infinity };
+  return (owner) => openResults(home, owner, written);
+}
+
+export function openResults(home: Home, owner = '', written = { sincePrune: Infinity }): Results {
   const pathOf = (handle: string) =>
-    join(home.results, createHash('sha256').update(handle).digest('hex'));
+    join(
+      home.results,
+      createHash('sha256')
+        .update(owner ? `${owner}/${handle}` : handle)
+        .digest('hex'),
+    );
 
   function create(): ResultWriter {
     makeDirectory(home.results);
-    if (writtenSincePrune > PRUNE_EVERY_BYTES) {
+    if (written.sincePrune > PRUNE_EVERY_BYTES) {
       prune(home);
-      writtenSincePrune = 0;
+      written.sincePrune = 0;
     }
-    writtenSincePrune += MIN_FILE_BYTES;
+    written.sincePrune += MIN_FILE_BYTES;
     const handle = PREFIX + randomBytes(BLOCK_BYTES).toString('hex');
     const cipher = cipherAt(handle, 0);
     const fd = openSync(pathOf(handle), 'wx', OWNER_ONLY_FILE);
     return {
       handle,
       append(bytes) {
-        writtenSincePrune += bytes.length;
+        written.sincePrune += bytes.length;
         writeFileSync(fd, cipher.update(bytes));
       },
       close: () => closeSync(fd),
@@ -75,6 +85,7 @@ export function openResults(home: Home): Results {
       }
     },
     async read(handle, offset = 0, length = Infinity) {
+      if (!HANDLE.test(handle)) throw unknownHandle();
       const file = await open(pathOf(handle)).catch((error: unknown) => {
         throw codeOf(error) === 'ENOENT' ? unknownHandle() : error;
       });

@@ -1,5 +1,6 @@
 import type { Config } from '../config/schema.ts';
 import type { Places } from '../config/slots.ts';
+import type { Caller } from '../contract/caller.ts';
 import { Failure } from '../contract/failure.ts';
 import type { ToolListing } from '../contract/messages.ts';
 import type { Network } from '../net/network.ts';
@@ -25,6 +26,9 @@ export interface ToolContext {
   network: Network;
   results: () => Promise<Results>;
   home: Home;
+  caller: Caller;
+  /** Other machines can reach this server, so its working directory is not the caller's. */
+  exposed: boolean;
   /** The folders that the server was started with. */
   roots: readonly string[];
   /** The server's own environment. */
@@ -33,6 +37,8 @@ export interface ToolContext {
   secret(this: void, name: string): Promise<string>;
   /** The one resource of this server that `open` makes. */
   shared<T extends Resource>(this: void, open: () => T): T;
+  /** The same, but one for each caller, closed when that caller is gone. */
+  owned<T extends Resource>(this: void, open: () => T): T;
   /** Adds to the call's audit record. */
   note(this: void, facts: CallFacts): void;
   progress(this: void, message: string): void;

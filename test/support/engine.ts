@@ -1,4 +1,5 @@
 import { onTestFinished } from 'vitest';
+import { STDIO_CALLER } from '../../src/contract/caller.ts';
 import { Failure } from '../../src/contract/failure.ts';
 import { createEngine } from '../../src/engine/engine.ts';
 import { BUILT_IN_TOOLS } from '../../src/tools/built-in.ts';
@@ -20,7 +21,13 @@ export function startEngine(
 
   /** The whole result. A failed call rejects with its text. */
   async function run(tool, input, signal = new AbortController().signal): Promise<any> {
-    const outcome = await engine.call({ tool, arguments: input, client: 'test', signal });
+    const outcome = await engine.call({
+      tool,
+      arguments: input,
+      client: 'test',
+      caller: STDIO_CALLER,
+      signal,
+    });
     if (outcome instanceof Failure) throw new Error(String(outcome));
     return outcome;
   }

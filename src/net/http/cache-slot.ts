@@ -13,8 +13,9 @@ import {
 } from './freshness.ts';
 import type { CachedResponse, Headers, HttpRequest, HttpResponse } from './message.ts';
 
-export type HttpCache = Cache<Stored>;
-export type Entry = CacheEntry<Stored>;
+type Meta = Stored & { owner?: string };
+export type HttpCache = Cache<Meta>;
+export type Entry = CacheEntry<Meta>;
 
 /** A request's place in the cache, and the terms on which it may use it. */
 export interface Slot {
@@ -24,12 +25,15 @@ export interface Slot {
   url: string;
   /** Whether the response must stay off the disk. */
   confidential: boolean;
+  owner?: string;
   /** The lifetime of a response that states none, and if that is zero, why. */
   fallback: number;
   whyNoFallback: string;
 }
 
 export interface Terms {
+  /** The name of the caller's token. A confidential entry serves no other. */
+  owner?: string;
   isPublic: boolean;
   hasClientCertificate: boolean;
   defaultTtl: number;
@@ -62,7 +66,7 @@ export function slotFor(
     .filter((name) => !STEERING.has(name))
     .sort();
   const shown = redactText(url.href);
-  const { secrecy } = terms;
+  const { secrecy, owner } = terms;
   const credentialed =
     secrecy?.attached ||
     terms.hasClientCertificate ||
@@ -70,7 +74,8 @@ export function slotFor(
     !names.every(isPlainHeader);
   const confidential = credentialed || secrecy !== undefined;
   const fields = names.map((name) => [name, headers[name]]);
-  const request = JSON.stringify([method, url.href, fields]) + (secrecy?.variant ?? '');
+  const variant = confidential ? JSON.stringify([secrecy?.variant, owner]) : '';
+  const request = JSON.stringify([method, url.href, fields]) + variant;
 
   const barred = terms.isPublic
     ? credentialed && 'the request has credentials'
@@ -80,9 +85,16 @@ export function slotFor(
     holdKey: () => cache.keyFor(shown, `hold ${request}`, confidential),
     url: shown.slice(0, MAX_LABEL_URL),
     confidential,
+    owner,
     fallback: terms.cacheTtl || (barred ? 0 : terms.defaultTtl),
     whyNoFallback: barred || 'cache.defaultTtl is 0',
   };
+}
+
+/** The key alone does not keep owners apart: a plain request can be answered with a credential. */
+export async function lookUp(cache: HttpCache, key: string, slot: Slot) {
+  const entry = await cache.get(key);
+  return entry?.label.heldBy && entry.meta.owner !== slot.owner ? undefined : entry;
 }
 
 /** Why a request does not use the cache at all, if it does not. */
@@ -141,7 +153,8 @@ export function store(
     freshUntil: receivedAt + seconds * 1000,
     heldBy: confidential ? process.pid : undefined,
   };
-  return cache.put(key, { label, meta: { status, headers, receivedAt }, body: body.bytes }).then(
+  const meta = { status, headers, receivedAt, owner: confidential ? slot.owner : undefined };
+  return cache.put(key, { label, meta, body: body.bytes }).then(
     () => undefined,
     (error: unknown) => `the cache cannot be written (${codeOf(error) ?? messageOf(error)})`,
   );

@@ -3,6 +3,7 @@ import { Failure } from '../../contract/failure.ts';
 import {
   type Entry,
   type HttpCache,
+  lookUp,
   type Slot,
   served,
   slotFor,
@@ -49,7 +50,7 @@ export function throughCache(cache: HttpCache): (hop: Hop) => Promise<CachedResp
 
   async function get(hop: Hop, slot: Slot): Promise<CachedResponse> {
     const forced = hop.terms.cacheTtl === 0;
-    const entry = forced ? undefined : await cache.get(slot.key);
+    const entry = forced ? undefined : await lookUp(cache, slot.key, slot);
     if (entry && satisfies(entry, hop, slot)) return served(entry);
 
     const ahead = !forced && flights.ahead(slot);

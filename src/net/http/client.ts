@@ -50,6 +50,7 @@ export function openHttpClient(home: Home, { config }: Settings): HttpClient {
       request: cover?.request ?? request,
       signal: scope.signal,
       terms: {
+        owner: scope.owner,
         isPublic: isPublic(clearance),
         hasClientCertificate: client !== undefined,
         defaultTtl: config.cache.defaultTtl,

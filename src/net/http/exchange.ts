@@ -38,7 +38,7 @@ export async function exchange(
   onHead: OnHead,
 ): Promise<HttpResponse> {
   const { scope } = route;
-  const results = await scope.results();
+  const results = await scope.results(scope.owner);
   await chargeHost(scope, route.clearance);
 
   for (let idle = connections.reuse(route); ; idle = undefined) {

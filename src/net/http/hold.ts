@@ -1,5 +1,5 @@
 import { Failure } from '../../contract/failure.ts';
-import { type HttpCache, type Slot, served, store, whyNotWhole } from './cache-slot.ts';
+import { type HttpCache, lookUp, type Slot, served, store, whyNotWhole } from './cache-slot.ts';
 import { holdSeconds } from './freshness.ts';
 import type { CachedResponse, HttpResponse } from './message.ts';
 
@@ -14,7 +14,7 @@ export async function heldResponse(
   slot: Slot,
   method: string,
 ): Promise<CachedResponse | undefined> {
-  const held = await cache.get(slot.holdKey());
+  const held = await lookUp(cache, slot.holdKey(), slot);
   const now = Date.now();
   if (!held || now < held.label.storedAt || now >= held.label.freshUntil) return undefined;
 

@@ -1,4 +1,5 @@
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { STDIO_CALLER } from '../../contract/caller.ts';
 import { messageOf } from '../../contract/failure.ts';
 import { PRODUCT } from '../../contract/product.ts';
 import { MAX_LABEL } from '../../engine/call.ts';
@@ -27,7 +28,10 @@ export function serveOverStdio(home: Home, roots?: string[]): void {
   const presence = presenceIn(home);
   const announce = (name: string) =>
     presence.announce({ kind: 'server', client: name.slice(0, MAX_LABEL), since: Date.now() });
-  serveStdio(() => createMcpServer(engine, announce), { transport, onerror: logError });
+  serveStdio(() => createMcpServer(engine, STDIO_CALLER, announce), {
+    transport,
+    onerror: logError,
+  });
   log('info', 'serving on stdio', { version: PRODUCT.version, pid: process.pid, home: home.root });
 
   async function exit(): Promise<void> {

@@ -12,6 +12,8 @@ export interface CallStart {
   request_id: string;
   /** As the client named itself: a label, not an identity. */
   client: string;
+  /** The name of the token that the call came with. */
+  caller?: string;
   tool_name: string;
   /** The `request_id` of the workflow that this call is a step of. */
   parent_id?: string;

@@ -11,9 +11,14 @@ import { invalid, type ToolContext } from '../tool.ts';
 const windows = process.platform === 'win32';
 
 /** The settings, with every folder in them looked up as the disk stands now. */
-export async function filePolicy({ config, home, roots }: ToolContext): Promise<FilePolicy> {
+export async function filePolicy({
+  config,
+  home,
+  roots,
+  exposed,
+}: ToolContext): Promise<FilePolicy> {
   const userHome = homedir();
-  const started = roots.length > 0 ? roots : await workingRoots(userHome);
+  const started = roots.length > 0 || exposed ? roots : await workingRoots(userHome);
   const folders = [...started, ...config.files.roots].map((path) => resolve(expandTilde(path)));
   return {
     ...config.files,

@@ -17,7 +17,7 @@ export function inBackground(
   start: (context: ToolContext) => Started,
   context: ToolContext,
 ): Promise<WorkflowResult> {
-  const job = context.shared(openWorkflows).start((cancelled) => {
+  const job = context.owned(openWorkflows).start((cancelled) => {
     const signal = AbortSignal.any([context.signal, cancelled]);
     // Progress may not be sent for a request that has been answered.
     return start({ ...context, signal, progress() {} });
@@ -30,7 +30,7 @@ export async function poll(
   request: { job: string; cancel?: boolean; timeout?: number },
   context: ToolContext,
 ): Promise<WorkflowResult> {
-  const job = context.shared(openWorkflows).get(request.job);
+  const job = context.owned(openWorkflows).get(request.job);
   if (!job)
     throw invalid('job is not known. A job lasts as long as the connection that started it.');
   if (request.cancel) job.cancel();
