@@ -31,6 +31,7 @@ export function homeAt(directory: string) {
     serverStates: join(root, 'servers', 'states', 'v1'),
     serverRestarts: join(root, 'servers', 'restarts', 'v1'),
     serverLogs: join(root, 'servers', 'logs'),
+    pins: join(root, 'pins', 'v1'),
     secrets: join(root, 'secrets'),
     results: join(root, 'results', 'v1'),
   } as const;

@@ -103,6 +103,8 @@ export interface Tool extends ToolListing, Traits {
   source?: string;
   check?: Check;
   basedOn?: string;
+  /** For a hosted tool: the key of its server. */
+  server?: string;
   /** Takes arguments that passed `inputSchema`. Throws `invalid()` for what a schema cannot say. */
   plan: (input: unknown) => Plan;
 }

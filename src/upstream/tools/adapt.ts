@@ -1,0 +1,66 @@
+import { messageOf } from '../../contract/failure.ts';
+import type { HostedTool, Offered } from '../../contract/upstream.ts';
+import { distinct, standingOf } from '../../policy/pins.ts';
+import { prefixed, prefixOf } from '../../policy/server-names.ts';
+import type { Home } from '../../store/home.ts';
+import { pinsIn, type StoredPins } from '../../store/servers/pins.ts';
+import type { Tool } from '../../tools/tool.ts';
+import type { Hosted } from '../host.ts';
+import { defineHosted, howToReview } from './define.ts';
+
+export interface HostedTools {
+  /** Those that the user has accepted, and that clients can use. */
+  tools: Tool[];
+  /** How every tool of each server stands. */
+  report: Record<string, HostedTool[]>;
+}
+
+const HELD_BACK = {
+  new: 'It is new since the server was approved.',
+  changed: 'Its definition has changed since it was accepted.',
+  blocked: 'The user has blocked it.',
+};
+
+/** `taken` has the names of the built-in tools and the user's own, which no server can have. */
+export function hostedTools(hosts: Hosted[], taken: string[], home: Home): HostedTools {
+  const owners = new Map(taken.map((name) => [name, 'a built-in tool or one of your own']));
+  const tools: Tool[] = [];
+
+  function admit(host: Hosted, pins: StoredPins, offered: Offered): HostedTool {
+    const { key, setting } = host;
+    const names = { original: offered.name, name: prefixed(key, setting, offered.name) };
+    try {
+      const standing = standingOf(pins, offered);
+      if (standing !== 'accepted') {
+        const why = pins.fault ? `${pins.fault}.` : HELD_BACK[standing];
+        return { ...names, standing, reason: `${why} ${howToReview(key)}` };
+      }
+      const owner = owners.get(names.name);
+      if (owner) {
+        const reason = `${names.name} is the name of ${owner}. Change servers.${key}.prefix.`;
+        return { ...names, standing: 'clash', reason };
+      }
+      tools.push(defineHosted(host, offered, names.name));
+      owners.set(names.name, `a tool of the server ${key}`);
+      return { ...names, standing };
+    } catch (error) {
+      return { ...names, standing: 'unusable', reason: `It is set aside: ${messageOf(error)}.` };
+    }
+  }
+
+  // The longer prefix goes first, so that no server can name a tool to pass for another's.
+  const lengthOf = ({ key, setting }: Hosted) => prefixOf(key, setting).length;
+  const report = hosts
+    .toSorted((a, b) => lengthOf(b) - lengthOf(a))
+    .map((host) => {
+      const pins = pinsIn(home).of(host.key, host.offer.tools);
+      return [host.key, distinct(host.offer.tools).map((tool) => admit(host, pins, tool))] as const;
+    });
+
+  const keys = hosts.map(({ key }) => key);
+  const placeOf = ({ server = '' }: Tool) => keys.indexOf(server);
+  return {
+    tools: tools.sort((a, b) => placeOf(a) - placeOf(b)),
+    report: Object.fromEntries(report),
+  };
+}
