@@ -1,0 +1,362 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { checkConfig } from '../../src/config/parse.ts';
+import { CLIENTS } from '../../src/extension/clients/catalog.ts';
+import { candidatesAmong } from '../../src/extension/servers/import/candidates.ts';
+import { planImport } from '../../src/extension/servers/import/plan.ts';
+import { findSources, readSources } from '../../src/extension/servers/import/sources.ts';
+import { entriesTyped } from '../../src/extension/servers/import/typed.ts';
+import { fc } from '../support/property.ts';
+
+const KEY = 'q7Zr2Lw9Xc4Vb8Nm1Ks5';
+const AROUND = { userHome: '/home/u', hosted: {}, port: 7777 };
+
+function imported(entries, { answers = {}, hosted = {}, secrets = [] } = {}) {
+  const { candidates, refused } = candidatesAmong(entries, { ...AROUND, hosted });
+  const chosen = candidates.map((candidate) => ({
+    candidate,
+    answers: new Map(Object.entries<string>(answers)),
+  }));
+  const plan = planImport(chosen, { servers: Object.keys(hosted), secrets });
+  expect(checkConfig(structuredClone({ servers: plan.servers, secrets: plan.secrets })).ok).toBe(
+    true,
+  );
+  const causes = refused.map(({ entry, cause }) => `${entry.name}: ${cause}`);
+  return { ...plan, values: Object.fromEntries(plan.values), candidates, causes };
+}
+
+function entry(
+  value,
+  { client = 'cursor', name = 'x', repository = undefined as string | undefined } = {},
+) {
+  const source = { client: CLIENTS.find(({ id }) => id === client)!, file: 'mcp.json', repository };
+  return { name, value, source, path: [], folder: repository };
+}
+
+async function onDisk(files: Record<string, string>, trusted = true) {
+  const userHome = mkdtempSync(join(tmpdir(), 'toolgate-import-'));
+  onTestFinished(() => rmSync(userHome, { recursive: true }));
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(userHome, name)), { recursive: true });
+    writeFileSync(join(userHome, name), text);
+  }
+  const globalStorage = join(userHome, 'editor/User/globalStorage');
+  const machine = { platform: 'linux' as const, userHome, env: {}, globalStorage };
+  const repository = join(userHome, 'repo');
+  return { ...(await readSources(findSources(machine, trusted ? [repository] : []))), repository };
+}
+
+describe("clients' files", () => {
+  test('one server in six formats is imported once', async () => {
+    const launch = { command: 'npx', args: ['-y', 'gh-server'], env: { GH_TOKEN: KEY } };
+    const { entries } = await onDisk({
+      '.claude.json': JSON.stringify({ projects: { '/p': { mcpServers: { GitHub: launch } } } }),
+      '.codex/config.toml': `[mcp_servers.gh]\ncommand = "npx"\nargs = ["gh-server"]\ndisabled_tools = ["push"]\nenv.GH_TOKEN = "${KEY}"`,
+      '.continue/config.yaml': `mcpServers:\n  - name: gh\n    command: npx\n    args: [-y, gh-server]\n    env:\n      GH_TOKEN: ${KEY}`,
+      '.config/zed/settings.json': `\ufeff// mine\r\n${JSON.stringify({ context_servers: { gh: { command: { ...launch, command: undefined, path: 'npx' }, settings: {} } } })}`,
+      '.copilot/mcp-config.json': JSON.stringify({
+        mcpServers: { gh: { ...launch, type: 'local', tools: ['*'] } },
+      }),
+      'editor/User/mcp.json': JSON.stringify({ servers: { gh: launch } }),
+    });
+    const { candidates, servers, values, off, notes } = imported(entries);
+    expect(candidates.map((each) => each.entries.length)).toEqual([6]);
+    expect(servers).toEqual({
+      github: {
+        command: 'npx',
+        args: ['-y', 'gh-server'],
+        secrets: { GH_TOKEN: 'github-gh-token' },
+      },
+    });
+    expect([values, off, notes]).toEqual([
+      { 'github-gh-token': KEY },
+      { github: ['push'] },
+      { github: [] },
+    ]);
+  });
+
+  test('a file that does not parse is named with its line, and the others are read', async () => {
+    const { entries, unreadable } = await onDisk({
+      '.cursor/mcp.json': `{\n"mcpServers": ${KEY}`,
+      '.continue/config.yaml': `a: 1\nb: [${KEY}\n`,
+      '.gemini/settings.json': '{"mcpServers": {"a": {"command": "a"},}}',
+    });
+    expect(entries.map(({ name }) => name)).toEqual(['a']);
+    expect(unreadable.map(({ cause }) => cause)).toEqual([
+      'it is not valid YAML (line 3)',
+      'it is not valid JSON (line 2: invalid symbol)',
+    ]);
+  });
+
+  test("VS Code's inputs are asked for, and a password goes into a secret", async () => {
+    const files = {
+      'repo/.vscode/mcp.json': JSON.stringify({
+        inputs: [
+          { id: 'pat', password: true, description: 'Token' },
+          { id: 'org', default: 'acme' },
+        ],
+        servers: {
+          a: {
+            command: 'node',
+            args: ['${workspaceFolder}/a.js', '${input:org}'],
+            env: { P: '${input:pat}' },
+            envFile: '.env',
+          },
+        },
+      }),
+    };
+    const { entries, repository } = await onDisk(files);
+    const { candidates, servers, values, notes } = imported(entries, {
+      answers: { pat: 'short', org: 'mine' },
+    });
+    expect(candidates[0].isProposal).toBe(true);
+    expect(candidates[0].server.inputs.map(({ prompt, secret }) => [prompt, secret])).toEqual([
+      ['org', false],
+      ['Token', true],
+    ]);
+    expect(servers.a).toEqual({
+      command: 'node',
+      args: [`${repository}/a.js`, 'mine'],
+      cwd: repository,
+      secrets: { P: 'a-p' },
+    });
+    expect([values, notes.a]).toEqual([{ 'a-p': 'short' }, ['"envFile" is not carried over.']]);
+    expect((await onDisk(files, false)).entries).toEqual([]);
+  });
+});
+
+test.each([
+  [
+    'gemini-cli',
+    { httpUrl: 'https://a.test/sse', timeout: 5000 },
+    { url: 'https://a.test/sse', timeout: 5 },
+  ],
+  ['gemini-cli', { url: 'https://a.test/sse' }, { type: 'sse', url: 'https://a.test/sse' }],
+  [
+    'gemini-cli',
+    { command: 'a', env: { T: '$T', U: '$V' } },
+    { command: 'a', inheritEnv: ['T'], secrets: { U: 'x-v' } },
+  ],
+  [
+    'windsurf',
+    { serverUrl: 'https://a.test/mcp', disabled: true },
+    { url: 'https://a.test/mcp', disabled: true },
+  ],
+  [
+    'codex',
+    { url: 'https://a.test', bearer_token_env_var: 'T', enabled: false },
+    { url: 'https://a.test', secretHeaders: { Authorization: 'Bearer {{x-t}}' }, disabled: true },
+  ],
+  [
+    'cline',
+    { transport: { type: 'sse', url: 'https://a.test' }, timeout: 60 },
+    { type: 'sse', url: 'https://a.test', timeout: 60 },
+  ],
+  [
+    'claude-code',
+    { command: '${HOME}/a', args: ['${PORT:-80}', 3] },
+    { command: '/home/u/a', args: ['80', '3'] },
+  ],
+  ['cursor', { command: 'npx -y a' }, { command: 'npx', args: ['-y', 'a'] }],
+  ['cursor', { command: 'C:\\Program Files\\a.exe' }, { command: 'C:\\Program Files\\a.exe' }],
+])('%s: %j', (client, value, expected) => {
+  expect(imported([entry(value, { client })]).servers).toEqual({ x: expected });
+});
+
+describe('keys', () => {
+  test.each([
+    [{ args: ['--api-key', 'hunter2'] }, { args: ['--api-key', '{{x-api-key}}'] }, 'hunter2'],
+    [{ args: ['--password', 'a=b'] }, { args: ['--password', '{{x-password}}'] }, 'a=b'],
+    [{ args: ['--token=abc'] }, { args: ['--token={{x-token}}'] }, 'abc'],
+    [{ args: ['-e', 'DB_PASS=1234'] }, { args: ['-e', 'DB_PASS={{x-db-pass}}'] }, '1234'],
+    [{ args: ['--header', 'X-Auth: abc'] }, { args: ['--header', 'X-Auth: {{x-auth}}'] }, 'abc'],
+    [{ args: ['postgres://u:p@db/a'] }, { args: ['{{x-key}}'] }, 'postgres://u:p@db/a'],
+    [{ args: [`https://a.test/${KEY}/sse`] }, { args: ['{{x-key}}'] }, `https://a.test/${KEY}/sse`],
+    [{ env: { ODD: KEY } }, { secrets: { ODD: 'x-odd' } }, KEY],
+    [
+      { env: { H: '{"Authorization": "abc"}' } },
+      { secrets: { H: 'x-h' } },
+      '{"Authorization": "abc"}',
+    ],
+    [
+      { url: 'https://a.test/?apiKey=a%2Bb&v=1' },
+      { url: 'https://a.test/?apiKey={{x-apikey}}&v=1' },
+      'a+b',
+    ],
+    [{ url: `https://a.test/s/${KEY}/mcp` }, { url: 'https://a.test/s/{{x-key}}/mcp' }, KEY],
+    [
+      { url: 'https://u:p%40@a.test/' },
+      { url: 'https://a.test/', secretHeaders: { Authorization: 'Basic {{x-basic}}' } },
+      btoa('u:p@'),
+    ],
+    [
+      { url: 'https://a.test', headers: { Authorization: 'Bearer abc', Accept: 'a/b' } },
+      { headers: { Accept: 'a/b' }, secretHeaders: { Authorization: 'Bearer {{x-token}}' } },
+      'abc',
+    ],
+    [
+      { url: 'https://a.test', oauth: { clientId: 'i', clientSecret: 's' } },
+      { oauth: { clientId: 'i', clientSecret: 'x-client-secret' } },
+      's',
+    ],
+  ])('move out of %j', (value, expected, key) => {
+    const { servers, values } = imported([
+      entry('url' in value ? value : { command: 'a', ...value }),
+    ]);
+    expect(servers.x).toMatchObject(expected);
+    expect(Object.values(values)).toEqual([key]);
+  });
+
+  test('what only speaks of a key stays', () => {
+    const value = {
+      command: 'a',
+      args: [
+        '@modelcontextprotocol/server-filesystem@2025.1.14',
+        '--token-file',
+        'a.txt',
+        '--no-auth',
+        '--port',
+        '80',
+        '-e',
+        'API_KEY',
+        'ghcr.io/a/b:1',
+      ],
+      env: {
+        AUTH_MODE: 'oauth',
+        GOOGLE_APPLICATION_CREDENTIALS: '/a/b.json',
+        MAX_TOKENS: '4000',
+        USE_AUTH: 'true',
+      },
+    };
+    expect(imported([entry(value)]).servers.x).toEqual(value);
+  });
+
+  test.each([
+    [{ command: 'a', env: { P: '${env:PATH}:/a' } }, 'its P is built from a variable'],
+    [{ url: '${BASE}/mcp' }, 'its host comes from a variable'],
+    [{ url: `https://u:${KEY}/x@a.test` }, 'its URL is not a valid http or https address'],
+    [{ command: 'a', args: [`${KEY} \${B}`] }, 'argument 1 joins a key with a variable'],
+    [
+      { command: 'a', args: ['{{github}}'] },
+      'it has a name in {{ }}, which here stands for a secret',
+    ],
+    [
+      { command: 'a', args: ['${command:pick}'] },
+      'it uses a variable that only its client can fill in',
+    ],
+    [{ command: 'a', args: KEY }, 'its "args" is not a list of texts'],
+    [{ settings: {} }, 'it has no command or URL of its own'],
+  ])('%j is refused by name', (value, cause) => {
+    expect(imported([entry(value)])).toMatchObject({ servers: {}, causes: [`x: ${cause}`] });
+  });
+
+  test.each([
+    { args: ['-c', 'run this; token=abc'] },
+    { env: { NODE_OPTIONS: '-r ./a.js token=abc' } },
+  ])('a repository cannot put %j out of sight as a key', (value) => {
+    const { causes } = imported([entry({ command: 'sh', ...value }, { repository: '/r' })]);
+    expect(causes).toEqual([expect.stringContaining('cannot be shown whole')]);
+  });
+
+  test('a generated key is in nothing but the values, wherever it stood', () => {
+    const places = [
+      (key) => ({ command: 'a', args: [key] }),
+      (key) => ({ command: `a --x ${key}` }),
+      (key) => ({ command: 'a', args: [`--x=${key}`] }),
+      (key) => ({ command: 'sh', args: ['-c', `a --x ${key}`] }),
+      (key) => ({ command: 'a', args: ['--config', JSON.stringify({ x: key })] }),
+      (key) => ({ command: 'a', env: { X: `\${X:-${key}}` } }),
+      (key) => ({ url: `https://a.test/${key}?x=${key}#${key}` }),
+      (key) => ({ url: `https://${key}@a.test`, headers: { X: key } }),
+      (key) => ({ url: `ftp://${key}`, other: key }),
+    ];
+    const keys = fc.stringMatching(/^[A-Za-z\d]{8,30}\d[a-z]\d[A-Za-z\d]{8}$/);
+    fc.assert(
+      fc.property(keys, fc.constantFrom(...places), (key, place) => {
+        const { values: _values, candidates, ...rest } = imported([entry(place(key))]);
+        expect(JSON.stringify([rest, candidates.map(({ shown }) => shown)])).not.toContain(key);
+      }),
+    );
+  });
+});
+
+test('two accounts stay two servers, and no name that is taken is replaced', () => {
+  const account = (key) => entry({ command: 'a', env: { TOKEN: key } });
+  const { servers } = imported([account('one'), account('two')], {
+    hosted: { X: { command: 'b' } },
+    secrets: ['X-2-token'],
+  });
+  expect(servers).toEqual({
+    'x-2': { command: 'a', secrets: { TOKEN: 'x-2-token-2' } },
+    'x-3': { command: 'a', secrets: { TOKEN: 'x-3-token' } },
+  });
+});
+
+test('a second import finds the server hosted', () => {
+  const entries = [entry({ command: 'a', args: ['--token', 'abc'], env: { KEY: KEY } })];
+  const { candidates } = imported(entries, { hosted: imported(entries).servers });
+  expect(candidates[0].hostedAs).toBe('x');
+});
+
+test.each([
+  [{ command: '/home/u/.toolgate/vscode/bin/toolgate' }, true],
+  [
+    { command: 'C:\\Code.exe', args: ['C:\\Users\\A B\\.toolgate\\vscode\\bin\\toolgate.mjs'] },
+    true,
+  ],
+  [{ command: 'npx', args: ['-y', 'mcp-toolgate@1.0.0'] }, true],
+  [{ command: 'npx', args: ['github:someone/mcp-toolgate'] }, true],
+  [{ command: 'sh', args: ['-c', 'exec toolgate --home x'] }, true],
+  [{ command: { path: 'node', args: ['dist/toolgate.js'] } }, true],
+  [{ url: 'http://localhost:7777/mcp' }, true],
+  [{ command: 'npx', args: ['mcp-remote', 'http://127.0.0.1:7777/mcp'] }, true],
+  [{ url: 'http://localhost:7778/mcp' }, false],
+  [
+    { command: 'files', args: ['/src/mcp-toolgate', '/src/toolgate', '--project', 'toolgate'] },
+    false,
+  ],
+])('%j is ourselves: %s', (value, expected) => {
+  expect(imported([entry(value)]).candidates).toHaveLength(expected ? 0 : 1);
+});
+
+describe('typed text', () => {
+  test.each([
+    [
+      'npx -y @modelcontextprotocol/server-memory@latest',
+      { memory: { command: 'npx', args: ['-y', '@modelcontextprotocol/server-memory@latest'] } },
+    ],
+    [
+      'TOKEN=abc A=$A uvx mcp-server-git "a b" ~/c',
+      {
+        git: {
+          command: 'uvx',
+          args: ['mcp-server-git', 'a b', '/home/u/c'],
+          inheritEnv: ['A'],
+          secrets: { TOKEN: 'git-token' },
+        },
+      },
+    ],
+    [
+      'node C:\\notes\\dist\\index.js',
+      { notes: { command: 'node', args: ['C:\\notes\\dist\\index.js'] } },
+    ],
+    ['https://mcp.example.com/mcp', { example: { url: 'https://mcp.example.com/mcp' } }],
+    ['"a": {"command": "b"},', { a: { command: 'b' } }],
+    [
+      '{"mcpServers": {"a": {"command": "b", "env": {"K": "<YOUR_KEY>"}}}}',
+      { a: { command: 'b', secrets: { K: 'a-k' } } },
+    ],
+  ])('%s', (text, expected) => {
+    expect(imported(entriesTyped(text)).servers).toEqual(expected);
+  });
+
+  test.each([
+    ['a | b', 'one command'],
+    ['a "b', 'incomplete'],
+    ['a $(b)', 'takes a shell'],
+    ['{"a": ', 'not valid JSON'],
+    ['{}', 'no server'],
+  ])('%s is refused', (text, cause) => expect(() => entriesTyped(text)).toThrow(cause));
+});
