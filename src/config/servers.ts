@@ -54,6 +54,12 @@ const SERVER = {
         clientId: { type: 'string' },
         clientSecret: { type: 'string', description: 'The name of a secret.' },
         scope: { type: 'string' },
+        callbackPort: {
+          type: 'integer',
+          minimum: 1,
+          maximum: 65535,
+          description: 'The port in the redirect URI, `http://127.0.0.1:PORT/callback`.',
+        },
       },
       description: 'Only for a server that does not let clients register themselves.',
     },

@@ -84,6 +84,6 @@ export function attach(request: HttpRequest, secret: Secret, value: string): Htt
 }
 
 /** Header bytes are written as Latin-1, so this sends UTF-8. */
-function bytesOf(text: string): string {
+export function bytesOf(text: string): string {
   return Buffer.from(text).toString('latin1');
 }

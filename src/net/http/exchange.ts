@@ -59,13 +59,13 @@ export async function exchange(
 }
 
 /** An origin may close an idle connection as we write to it. Only a read may go out twice. */
-function maySendAgain({ method }: HttpRequest, error: unknown): boolean {
+export function maySendAgain({ method }: HttpRequest, error: unknown): boolean {
   const code = codeOf(error) ?? '';
   return code === UNSENT || (DROPPED.test(code) && (method === 'GET' || method === 'HEAD'));
 }
 
 /** An agent that is told only to try again would place its order twice. */
-function afterSending({ method }: HttpRequest, failure: Failure): Failure {
+export function afterSending({ method }: HttpRequest, failure: Failure): Failure {
   if (SAFE_METHODS.has(method) || failure.details.layer !== 'HTTP') return failure;
   const warning = `The ${method} was sent and may have taken effect, so check that first.`;
   return new Failure(failure.code, `${failure.message} ${warning}`, failure.details);
@@ -74,11 +74,12 @@ function afterSending({ method }: HttpRequest, failure: Failure): Failure {
 /** Once the headers are in, only a cancellation fails: any other end gives the body so far. */
 function transfer(
   connection: Connection,
-  { scope, url, proxy, timing, filter = (collector) => collector }: Route,
+  route: Route,
   request: HttpRequest,
   onHead: OnHead,
   results: Results,
 ): Promise<{ response: HttpResponse; whole: boolean }> {
+  const { scope, timing, filter = (collector) => collector } = route;
   const { signal, settings } = scope;
   const { maxMegabytes } = settings.config.results;
   const body = filter(collect(Math.floor(maxMegabytes * 2 ** 20), results));
@@ -146,16 +147,7 @@ function transfer(
       else settle(undefined, signal.reason);
     });
 
-    // A proxy takes plain HTTP in absolute form, and HTTPS through a tunnel.
-    const viaProxy = proxy && url.protocol === 'http:';
-    const outgoing: Outgoing = {
-      method: request.method,
-      path: (viaProxy ? url.origin : '') + url.pathname + url.search,
-      headers: { ...DEFAULT_HEADERS, ...request.headers, ...(viaProxy && proxyHeaders(proxy)) },
-      body: request.body,
-    };
-
-    const resume = connection.send(outgoing, {
+    const resume = connection.send(outgoingFor(route, request), {
       onHead(status, fields) {
         addTime(timing, 'wait', phaseStart);
         phaseStart = performance.now();
@@ -183,7 +175,18 @@ function transfer(
   });
 }
 
-function joinFields(fields: Record<string, string | string[] | undefined>): Headers {
+export function outgoingFor({ url, proxy }: Route, request: HttpRequest): Outgoing {
+  // A proxy takes plain HTTP in absolute form, and HTTPS through a tunnel.
+  const viaProxy = proxy && url.protocol === 'http:';
+  return {
+    method: request.method,
+    path: (viaProxy ? url.origin : '') + url.pathname + url.search,
+    headers: { ...DEFAULT_HEADERS, ...request.headers, ...(viaProxy && proxyHeaders(proxy)) },
+    body: request.body,
+  };
+}
+
+export function joinFields(fields: Record<string, string | string[] | undefined>): Headers {
   for (const name in fields) {
     const value = fields[name];
     if (Array.isArray(value)) fields[name] = value.join(name === 'set-cookie' ? '\n' : ', ');

@@ -7,6 +7,7 @@ import { type AuditOptions, audit } from './audit.ts';
 import type { Launch } from './client.ts';
 import { EXIT_CODE_HELP, EXIT_CODES } from './exit-codes.ts';
 import type { ImportFlags } from './import.ts';
+import type { SignInFlags } from './sign-in.ts';
 import { plain } from './terminal.ts';
 import { tools } from './tools.ts';
 
@@ -140,6 +141,22 @@ function defineProgram(script: string): Command {
     .command('list')
     .description('list the secrets, with where each value is and where it may go')
     .action(async () => (await import('./secret.ts')).listSecrets(launch().home));
+
+  program
+    .command('sign-in')
+    .description('sign in to a remote server with OAuth, in a browser')
+    .argument('<key>', 'its key in the servers setting')
+    .option('--no-browser', 'only print the address to open')
+    .option('--file', 'keep the tokens in an owner-only file, not in the OS keychain')
+    .option('--json', 'print {"url"} to open and then {"message"}, a line each; opens no browser')
+    .action(async (key: string, flags: SignInFlags) =>
+      (await import('./sign-in.ts')).signInTo(launch(), key, flags),
+    );
+  program
+    .command('sign-out')
+    .description("delete a remote server's tokens")
+    .argument('<key>', 'its key in the servers setting')
+    .action(async (key: string) => (await import('./sign-in.ts')).signOutOf(launch(), key));
 
   program
     .command('doctor')

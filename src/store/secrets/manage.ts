@@ -10,6 +10,8 @@ export interface Slot {
   home: Home;
   name: string;
   env: NodeJS.ProcessEnv;
+  /** Where the keychain last answered, for a process that has no session variables. */
+  bus?: string;
 }
 
 /*
@@ -30,7 +32,7 @@ export async function storeSecret(slot: Slot, value: string, inFile: boolean): P
     await writeRecord(home, name, {
       keptIn: 'keychain',
       revision: randomUUID(),
-      bus: sessionBus(env),
+      bus: sessionBus(env) ?? slot.bus,
     });
     return `Stored "${name}" in the OS keychain.`;
   }

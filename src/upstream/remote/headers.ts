@@ -1,0 +1,36 @@
+import { Failure } from '../../contract/failure.ts';
+import { bytesOf } from '../../net/http/attach.ts';
+import type { Headers } from '../../net/http/message.ts';
+import { type Remote, requireConfidential } from './remote.ts';
+
+const SLOT = /\{\{\s*([\w-]+)\s*\}\}/;
+const HEADER_NAME =
+  /^(?!(host|connection|content-length|transfer-encoding|keep-alive|upgrade|expect|proxy-.*)$)[\w!#$%&'*+.^`|~-]+$/i;
+
+/** The headers of the server's entry, with its secrets filled in. For its own origin only. */
+export async function configuredHeaders(remote: Remote, signal: AbortSignal): Promise<Headers> {
+  const { key, setting, url } = remote;
+  const headers: Headers = {};
+
+  for (const member of ['headers', 'secretHeaders'] as const) {
+    for (const [name, template] of Object.entries(setting[member] ?? {})) {
+      // Nothing is quoted: a whole header line may have been given as the name.
+      const refuse = (problem: string) =>
+        new Failure('CONFIG', `A header in servers.${key}.${member} ${problem}`);
+      if (!HEADER_NAME.test(name)) throw refuse('has a name that cannot be set.');
+
+      let value = template;
+      if (member === 'secretHeaders') {
+        if (!SLOT.test(template)) throw refuse('names no secret. Write it as "Bearer {{name}}".');
+        requireConfidential(remote, url);
+        const parts = template
+          .split(SLOT)
+          .map(async (part, index) => (index % 2 ? remote.secret(part, signal) : part));
+        value = (await Promise.all(parts)).join('');
+      }
+      if (/(?!\t)\p{Cc}/u.test(value)) throw refuse('has a line break or control character.');
+      headers[name.toLowerCase()] = bytesOf(value);
+    }
+  }
+  return headers;
+}
