@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { splitLines } from '../src/server/stdio/line-splitter.ts';
+import { splitLines } from '../src/contract/line-splitter.ts';
 
 export interface Launch {
   args: string[];

@@ -1,6 +1,6 @@
 import type { Writable } from 'node:stream';
+import { lineWriter } from '../contract/line-writer.ts';
 import type { Log } from '../engine/log.ts';
-import { lineWriter } from './stdio/line-writer.ts';
 
 /** A client that never reads our stderr must not make us hoard it. */
 const MAX_UNREAD_BYTES = 2 ** 20;

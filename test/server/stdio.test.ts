@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
-import { splitLines } from '../../src/server/stdio/line-splitter.ts';
+import { splitLines } from '../../src/contract/line-splitter.ts';
 import { spawnServer } from '../support/client.ts';
 import { allowing } from '../support/engine.ts';
 import { auditOf, scratchHome } from '../support/home.ts';

@@ -5,10 +5,10 @@ import {
   type RequestId,
   type Transport,
 } from '@modelcontextprotocol/server';
+import { splitLines } from '../../contract/line-splitter.ts';
+import { lineWriter } from '../../contract/line-writer.ts';
 import { SERVER_ERROR } from '../replies.ts';
 import { classify, errorReply, isRequestId } from './json-rpc.ts';
-import { splitLines } from './line-splitter.ts';
-import { lineWriter } from './line-writer.ts';
 
 const MAX_LINE_MEGABYTES = 16;
 const MAX_BATCH = 1000;
