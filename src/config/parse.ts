@@ -3,6 +3,7 @@ import { isRecord, type Problem } from '../schema/json-schema.ts';
 import { problemsInCommands } from './commands.ts';
 import { misnamedDatabases, problemsInDatabases } from './databases.ts';
 import { parseJsonc, positionIn } from './jsonc.ts';
+import { problemsInProfiles } from './profiles.ts';
 import { CONFIG_SCHEMA, CONFIG_VERSION, type Config } from './schema.ts';
 import { valuesInSettings } from './secrets.ts';
 
@@ -26,6 +27,7 @@ export function checkConfig(input: unknown): Outcome<Config> {
   const config = value as Config;
   if (problems.length === 0) {
     problems.push(...problemsInDatabases(config), ...problemsInCommands(config.commands));
+    problems.push(...problemsInProfiles(config));
   }
   return problems.length > 0 ? { ok: false, problems } : { ok: true, value: config };
 }

@@ -5,6 +5,7 @@ import { DATABASES } from './databases.ts';
 import { FILES } from './files.ts';
 import { GRAPHQL } from './graphql.ts';
 import { OWN_TOOLS, TOOL_FILES } from './own-tools.ts';
+import { PROFILES } from './profiles.ts';
 import { RATE_PATTERN } from './rate.ts';
 import { SECRETS } from './secrets.ts';
 import { SERVERS } from './servers.ts';
@@ -193,6 +194,7 @@ export const SETTINGS = {
   ownTools: OWN_TOOLS,
   toolFiles: TOOL_FILES,
   servers: SERVERS,
+  profiles: PROFILES,
   approvals,
   rateLimits: {
     type: 'object',

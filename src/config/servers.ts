@@ -1,4 +1,8 @@
 import type { Infer } from '../schema/infer.ts';
+import { RATE_PATTERN } from './rate.ts';
+
+/** Stops a loop that has run away, and lets a workflow's burst through. */
+export const DEFAULT_RATE = '6000/min';
 
 const texts = { type: 'object', additionalProperties: { type: 'string' } } as const;
 const names = { type: 'array', items: { type: 'string' } } as const;
@@ -82,6 +86,12 @@ const SERVER = {
       type: 'object',
       additionalProperties: { type: 'number', minimum: 0 },
       description: "Seconds to reuse the results of a tool, by the server's name for it.",
+    },
+    rateLimit: {
+      type: 'string',
+      pattern: RATE_PATTERN,
+      examples: ['10/s'],
+      description: `Calls of its tools together, but for those in \`rateLimits\`. Defaults to ${DEFAULT_RATE}.`,
     },
     rules: RULES,
   },

@@ -25,7 +25,12 @@ export type ServerStatus = {
   version: string;
   pid: number;
   /** Every tool, also those that are switched off. */
-  tools: (ToolListing & { enabled: boolean; rateLimit: string; source?: string })[];
+  tools: (ToolListing & {
+    enabled: boolean;
+    rateLimit: string;
+    source?: string;
+    server?: string;
+  })[];
   ownTools: OwnToolsStatus;
   /** Each hosted server that is not disabled, by its key. Asking starts none of them. */
   servers: Record<string, HostedStatus>;

@@ -6,10 +6,11 @@ import { isRecord } from '../schema/json-schema.ts';
 import type { CallFacts } from '../store/audit/record.ts';
 import type { RecordEnd } from '../store/audit/writer.ts';
 import type { Settings } from '../store/config-file.ts';
-import { roundMs, type ToolResult } from '../tools/tool.ts';
+import { isRelayedError, roundMs, type ToolResult } from '../tools/tool.ts';
 import { cancelled } from './deadline.ts';
 import { govern } from './govern.ts';
 import { type Call, type Parts, usable } from './parts.ts';
+import { holdToProfile } from './profile.ts';
 
 export const MAX_LABEL = 80;
 
@@ -50,6 +51,7 @@ export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Fa
   try {
     const current = usable(parts.home, settings);
     const tool = registry.get(call.tool);
+    holdToProfile(current.config, call, tool, facts);
     if (plan instanceof Failure || !tool) throw plan;
     outcome = await govern(parts, { call, tool, input, plan, record, facts }, current);
   } catch (error) {
@@ -58,7 +60,8 @@ export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Fa
     if (call.signal.aborted && outcome.code !== 'CANCELLED') outcome = cancelled();
   }
 
-  const status = outcome instanceof Failure ? outcome.code : 'OK';
+  const status =
+    outcome instanceof Failure ? outcome.code : isRelayedError(outcome) ? 'FAILED' : 'OK';
   const duration_ms = roundMs(performance.now() - started - (facts.waited_ms ?? 0));
   const summary = redactLine(outcome instanceof Failure ? outcome.message : outcome.summary);
   try {

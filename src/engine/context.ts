@@ -1,6 +1,7 @@
 import type { Config } from '../config/schema.ts';
 import { Failure } from '../contract/failure.ts';
 import type { Scope } from '../net/scope.ts';
+import { profileOf } from '../policy/profiles.ts';
 import { suggestName } from '../schema/nearest.ts';
 import type { ToolContext } from '../tools/tool.ts';
 import type { Admitted, Parts } from './parts.ts';
@@ -28,7 +29,10 @@ export function contextFor(parts: Parts, { call, record }: Admitted, scope: Scop
     note: scope.note,
     progress,
     answerEarly: call.answerEarly ?? ignore,
-    tools: async () => (await parts.catalog.current(settings.config)).tools,
+    tools: async () =>
+      (await parts.catalog.current(settings.config)).tools.filter(
+        profileOf(settings.config, caller).hasTool,
+      ),
 
     async secret(name) {
       const secret = settings.secrets.get(name);

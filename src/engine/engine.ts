@@ -7,6 +7,7 @@ import type { ServerStatus, ToolListing } from '../contract/messages.ts';
 import { PRODUCT } from '../contract/product.ts';
 import { openNetwork } from '../net/network.ts';
 import type { Resolver } from '../net/scope.ts';
+import { profileOf } from '../policy/profiles.ts';
 import { formatProblem } from '../schema/json-schema.ts';
 import { openAuditWriter } from '../store/audit/writer.ts';
 import { openConfigFile, type Settings } from '../store/config-file.ts';
@@ -17,8 +18,8 @@ import type { Tool, ToolResult } from '../tools/tool.ts';
 import { runCall } from './call.ts';
 import { openCatalog } from './catalog.ts';
 import type { Log } from './log.ts';
-import type { Call, Parts } from './parts.ts';
-import { isEnabled, LIST_LIMIT, limitKey, type Registry } from './registry.ts';
+import { type Call, type Parts, usable } from './parts.ts';
+import { isEnabled, LIST_LIMIT, limitOf, listingOf, type Registry } from './registry.ts';
 import { openResources, type Resources } from './resources.ts';
 
 export interface EngineOptions {
@@ -114,7 +115,7 @@ export function createEngine({
     const config = configOf(await configFile.read());
     const registry = await catalog.current(config);
     if (last?.config === config && last.registry === registry) return;
-    const listing = JSON.stringify(enabledIn(registry, config));
+    const listing = JSON.stringify([enabledIn(registry, config), config.profiles]);
     if (last && last.listing !== listing) for (const onChange of watchers) onChange();
     last = { config, registry, listing };
   }
@@ -137,15 +138,20 @@ export function createEngine({
         });
         running.add(ended);
       }),
-    async list() {
-      const config = configOf(await configFile.read());
+    async list(caller) {
+      const settings = await configFile.read();
+      // The defaults have no profiles to go by.
+      const config =
+        caller?.profile === undefined ? configOf(settings) : usable(home, settings).config;
+      const { hasTool } = profileOf(config, caller);
       try {
         await limiter.enforce('rateLimits', LIST_LIMIT, config.rateLimits[LIST_LIMIT]);
       } catch (error) {
         // Listing has no effects, so an unwritable home is left for the first call to report.
         if (error instanceof Failure) throw error;
       }
-      return enabledIn(await catalog.current(config), config);
+      const registry = await catalog.current(config);
+      return enabledIn(registry, config).filter(({ name }) => hasTool(registry.get(name) as Tool));
     },
     async status() {
       const settings = await configFile.read();
@@ -155,9 +161,12 @@ export function createEngine({
         version: PRODUCT.version,
         pid: process.pid,
         tools: registry.listings(config).map((listing) => {
-          const { name, basedOn, source } = registry.get(listing.name) as Tool;
-          const rateLimit = config.rateLimits[limitKey(config, { name, basedOn })] ?? 'off';
-          return { ...listing, enabled: isEnabled(config, name), rateLimit, source };
+          const tool = registry.get(listing.name) as Tool;
+          const { name, source, server } = tool;
+          const rateLimit = limitOf(config, tool).limit ?? 'off';
+          // A hosted server may leave out members that the editor and the CLI count on.
+          const whole = server === undefined ? listing : { ...listing, ...listingOf(tool) };
+          return { ...whole, enabled: isEnabled(config, name), rateLimit, source, server };
         }),
         ownTools: await catalog.inspect(config),
         servers: {},

@@ -12,7 +12,8 @@ import { roundMs, type ToolResult } from '../tools/tool.ts';
 import { contextFor } from './context.ts';
 import { type Clock, underDeadline } from './deadline.ts';
 import { type Admitted, type Parts, usable } from './parts.ts';
-import { limitKey } from './registry.ts';
+import { holdToProfile } from './profile.ts';
+import { limitOf } from './registry.ts';
 
 const loadApproval = lazy(() => import('./approval.ts'));
 
@@ -24,14 +25,15 @@ export function govern(parts: Parts, admitted: Admitted, settings: Settings): Pr
   return underDeadline(timeout ?? settings.config.timeout, call.signal, async (clock) => {
     const scope = scopeFor(parts, admitted, settings, clock);
     checkSwitches(scope, call.tool);
+    const refused = plan.refusal && (await plan.refusal());
+    if (refused) throw refusal(scope, refused.rule, refused.message);
     if (plan.target) await screen(scope, plan.target);
     // A user who has just allowed this very call is not asked about it twice.
     if (asksEveryTime(scope, call.tool) && facts.approval !== 'once')
       await confirm(scope, admitted);
 
-    const { config } = scope.settings;
-    const key = limitKey(config, tool);
-    await scope.limiter.enforce('rateLimits', key, config.rateLimits[key]);
+    const { setting, key, limit } = limitOf(scope.settings.config, tool);
+    await scope.limiter.enforce(setting, key, limit);
     clock.signal.throwIfAborted();
     call.onStart?.(plan);
     return plan.run(contextFor(parts, admitted, scope));
@@ -63,6 +65,7 @@ function scopeFor(parts: Parts, admitted: Admitted, settings: Settings, clock: C
         async isOpen() {
           waited = true;
           scope.settings = usable(parts.home, await parts.readSettings());
+          holdToProfile(scope.settings.config, call, admitted.tool, facts);
           checkSwitches(scope, call.tool);
           return isNeeded();
         },

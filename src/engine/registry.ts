@@ -42,34 +42,33 @@ export function createRegistry(tools: readonly Tool[], own?: OwnToolsStatus): Re
     get: (name) => byName.get(name),
     listings: (config) =>
       tools.flatMap((tool) => {
-        const { name, title, description, annotations, inputSchema, outputSchema, execution } =
-          tool;
-        const listing = {
-          name,
-          title,
-          description,
-          annotations,
-          inputSchema,
-          outputSchema,
-          execution,
-        };
+        const listing = listingOf(tool);
         return tool.listAs ? (tool.listAs(listing, config) ?? []) : listing;
       }),
     prepare(name, given) {
       const tool = byName.get(name);
       if (!tool) return { input: given, plan: absence(name) };
-      return prepare(tool, withoutClientOnly(given ?? {}));
+      const isTools = CLIENT_ONLY_ARGUMENT in tool.inputSchema.properties;
+      return prepare(tool, isTools ? (given ?? {}) : withoutClientOnly(given ?? {}));
     },
   };
+}
+
+export function listingOf(tool: Tool): ToolListing {
+  const { name, title, description, annotations, inputSchema, outputSchema, execution } = tool;
+  return { name, title, description, annotations, inputSchema, outputSchema, execution };
 }
 
 export function isEnabled(config: Config, name: string): boolean {
   return config.tools[name] !== 'off';
 }
 
-/** The entry of `rateLimits` that a tool's calls count against. */
-export function limitKey(config: Config, { name, basedOn }: Pick<Tool, 'name' | 'basedOn'>) {
-  return Object.hasOwn(config.rateLimits, name) ? name : (basedOn ?? name);
+/** The limit that a tool's calls count against, and where it is set. */
+export function limitOf({ rateLimits }: Config, { name, basedOn, sharedLimit }: Tool) {
+  const hasOwn = Object.hasOwn(rateLimits, name);
+  if (sharedLimit && !hasOwn) return sharedLimit;
+  const key = hasOwn ? name : (basedOn ?? name);
+  return { setting: 'rateLimits', key, limit: rateLimits[key] };
 }
 
 function withoutClientOnly(input: unknown): unknown {

@@ -59,7 +59,7 @@ function isUnder(path: string, prefix: string): boolean {
 }
 
 /** The path as a lenient origin might read it: escapes, backslashes and `;parameters` undone. */
-function decoded(path: string): string {
+export function decoded(path: string): string {
   return unescape(unescape(path))
     .replaceAll('\\', '/')
     .replaceAll(/;[^/]*/g, '');

@@ -4,10 +4,14 @@ import { CLI_HOME, homeAt } from '../store/home.ts';
 import { serveOverStdio } from './stdio/serve.ts';
 
 /** The options of a plain start, which is how clients run us. It should not wait for the CLI to load. */
-function plainStart(): { home?: string; root?: string[] } | undefined {
+function plainStart(): { home?: string; root?: string[]; profile?: string } | undefined {
   try {
     return parseArgs({
-      options: { home: { type: 'string' }, root: { type: 'string', multiple: true } },
+      options: {
+        home: { type: 'string' },
+        root: { type: 'string', multiple: true },
+        profile: { type: 'string' },
+      },
     }).values;
   } catch {
     return undefined;
@@ -16,7 +20,7 @@ function plainStart(): { home?: string; root?: string[] } | undefined {
 
 const options = plainStart();
 if (options) {
-  serveOverStdio(homeAt(options.home || CLI_HOME), options.root);
+  serveOverStdio(homeAt(options.home || CLI_HOME), options.root, options.profile);
 } else {
   const { runCli } = await import('./cli/program.ts');
   await runCli(import.meta.filename);

@@ -12,6 +12,7 @@ import { STATUS_METHOD } from '../contract/messages.ts';
 import { PRODUCT } from '../contract/product.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Call } from '../engine/parts.ts';
+import { isRelayedError } from '../tools/tool.ts';
 import { toCallResult, toProtocolError } from './replies.ts';
 import { serveTasks, TASK_CAPABILITIES, takesTask } from './tasks.ts';
 
@@ -89,6 +90,7 @@ export function createMcpServer(
       const { _meta, ...input } = params;
       const outcome = await call(method, input, context);
       if (outcome instanceof Failure) throw toProtocolError(outcome);
+      if (isRelayedError(outcome)) throw toProtocolError(new Failure('FAILED', outcome.summary));
       return outcome.output;
     }
     throw new ProtocolError(ProtocolErrorCode.MethodNotFound, 'Method not found');

@@ -76,6 +76,11 @@ export async function toSettings(config: Config, exposed = false): Promise<Outco
   if (!secrets.ok) return secrets;
   const mutations = await compileMutationRules(config.graphql);
   if (!mutations.ok) return mutations;
+  if (Object.values(config.servers).some(({ rules }) => rules)) {
+    const { problemsInRules } = await import('../policy/argument-rules.ts');
+    const problems = await problemsInRules(config.servers);
+    if (problems.length > 0) return { ok: false, problems };
+  }
   return { ok: true, value: { config, policy: policy.value, secrets: secrets.value } };
 }
 

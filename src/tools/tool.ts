@@ -4,6 +4,7 @@ import type { Caller } from '../contract/caller.ts';
 import { Failure } from '../contract/failure.ts';
 import type { ToolListing } from '../contract/messages.ts';
 import type { Network } from '../net/network.ts';
+import type { Refusal } from '../policy/argument-rules.ts';
 import type { Target } from '../policy/target.ts';
 import type { Check } from '../schema/check.ts';
 import type { Infer } from '../schema/infer.ts';
@@ -76,12 +77,17 @@ export interface ToolResult<Output = Record<string, unknown>> {
   setback?: 'lasting' | 'passing';
 }
 
+/** A hosted server said that the call failed. */
+export const isRelayedError = ({ relayed, setback }: ToolResult) => Boolean(relayed && setback);
+
 /** A call whose arguments make sense, and that has done nothing yet. */
 export interface Plan<Output = Record<string, unknown>> {
   /** Where it will go first. A call that is refused there uses none of the rate limit. */
   target?: Target;
   /** What it will do, for a user who is asked about a call with no `target`. */
   subject?: string;
+  /** What the user's rules have against these arguments. Asked before the user is. */
+  refusal?: () => Promise<Refusal | undefined>;
   /** It changes nothing, so it may be tried again. */
   safe?: boolean;
   /** Seconds. Defaults to the `timeout` setting. */
@@ -105,6 +111,8 @@ export interface Tool extends ToolListing, Traits {
   basedOn?: string;
   /** For a hosted tool: the key of its server. */
   server?: string;
+  /** The limit that it shares with its server's other tools, unless it has one of its own. */
+  sharedLimit?: { setting: string; key: string; limit: string };
   /** Takes arguments that passed `inputSchema`. Throws `invalid()` for what a schema cannot say. */
   plan: (input: unknown) => Plan;
 }

@@ -22,10 +22,11 @@ export async function call(launch: Launch, name: string, json: string): Promise<
 
   const [first] = result.content;
   if (result.isError) throw fromText(first?.type === 'text' ? first.text : '');
-  await print(JSON.stringify(result.structuredContent, null, 2));
+  // A hosted server's tool may have no structured result.
+  await print(JSON.stringify(result.structuredContent ?? { content: result.content }, null, 2));
 }
 
-function fromText(message: string): Failure {
+export function fromText(message: string): Failure {
   const code = FAILURE_CODES.find((known) => message.startsWith(`${known}: `));
   return new Failure(code ?? 'FAILED', code ? message.slice(code.length + 2) : message);
 }

@@ -8,6 +8,7 @@ export interface Launch {
   script: string;
   home: Home;
   roots: string[];
+  profile?: string;
 }
 
 /** Starts the server and talks MCP to it, exactly as an agent's client does. */
@@ -17,9 +18,10 @@ export async function withClient<T>(
 ): Promise<T> {
   const client = new Client({ name: 'toolgate-cli', version: PRODUCT.version });
   const roots = launch.roots.flatMap((root) => ['--root', root]);
+  const profile = launch.profile === undefined ? [] : [`--profile=${launch.profile}`];
   const transport = new StdioClientTransport({
     command: process.execPath,
-    args: [launch.script, '--home', launch.home.root, ...roots],
+    args: [launch.script, '--home', launch.home.root, ...roots, ...profile],
     env: process.env as Record<string, string>,
     stderr: 'ignore',
   });

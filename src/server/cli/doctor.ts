@@ -29,6 +29,8 @@ const CHECKS: Record<string, (launch: Launch) => string | Promise<string>> = {
       ...waiting.map(({ path }) => `${path} waits for approval`),
     ].join('; ');
   },
+  'hosted servers': async (launch) => (await import('./servers.ts')).checkServers(launch),
+  profiles: async (launch) => (await import('./profiles.ts')).checkProfiles(launch),
   async server(launch) {
     const started = performance.now();
     const { tools } = await withClient(launch, (client) => client.listTools());

@@ -8,6 +8,7 @@ import type { Launch } from './client.ts';
 import { EXIT_CODE_HELP, EXIT_CODES } from './exit-codes.ts';
 import type { ImportFlags } from './import.ts';
 import type { SignInFlags } from './sign-in.ts';
+import { defineServers } from './servers-command.ts';
 import { plain } from './terminal.ts';
 import { tools } from './tools.ts';
 
@@ -39,13 +40,18 @@ function defineProgram(script: string): Command {
       ...(roots ?? []),
       root,
     ])
+    .option('--profile <name>', 'offer only the tools and servers of this profile')
     .configureHelp({ showGlobalOptions: true })
     .addHelpText('afterAll', EXIT_CODE_HELP)
     .exitOverride();
 
   function launch(): Launch {
-    const { home, root = [] } = program.opts<{ home: string; root?: string[] }>();
-    return { script, home: homeAt(home || CLI_HOME), roots: root };
+    const {
+      home,
+      root = [],
+      profile,
+    } = program.opts<{ home: string; root?: string[]; profile?: string }>();
+    return { script, home: homeAt(home || CLI_HOME), roots: root, profile };
   }
 
   const listing = program
@@ -74,6 +80,8 @@ function defineProgram(script: string): Command {
     .description("withdraw the approval of a repository's tool file")
     .argument('<file>')
     .action(async (file: string) => (await toolFile()).revoke(launch(), file));
+
+  defineServers(program, launch);
 
   program
     .command('import')

@@ -1,7 +1,5 @@
 import { hash } from 'node:crypto';
 import { dirname, resolve } from 'node:path';
-import { createInterface } from 'node:readline/promises';
-import { diffLines } from 'diff';
 import { parseToolFile } from '../../authoring/document.ts';
 import { formatFault, type Review, reviewTools } from '../../authoring/review.ts';
 import { Failure, messageOf } from '../../contract/failure.ts';
@@ -13,10 +11,8 @@ import { approvalsIn, findToolFiles, readTextFile } from '../../store/tool-files
 import { DEFINITION } from '../../tools/own/schema.ts';
 import type { Launch } from './client.ts';
 import { inspect } from './inspect.ts';
+import { confirm, diffOf, printInFull } from './review.ts';
 import { plain, print } from './terminal.ts';
-
-/** Past this many changed lines a diff is slow, and no easier to read than the new text. */
-const MAX_EDITS = 2000;
 
 export async function review(launch: Launch, file: string, json: boolean): Promise<void> {
   const found = await reviewOf(launch, file);
@@ -26,10 +22,7 @@ export async function review(launch: Launch, file: string, json: boolean): Promi
 export async function approve(launch: Launch, file: string, sha256?: string): Promise<void> {
   const found = await reviewOf(launch, file);
   await show(found);
-  if (sha256 === undefined) await ask();
-  else if (sha256.trim().toLowerCase() !== found.sha256) {
-    throw new Failure('DENIED', 'The file does not have that SHA-256, so it was not approved.');
-  }
+  await confirm('Approve this text?', found.sha256, sha256, { subject: 'file', done: 'approved' });
   approvalsIn(launch.home).approve(found.path, found.text);
   await print(plain(`Approved ${found.path}. Any change to it will wait for approval again.`));
 }
@@ -40,17 +33,6 @@ export async function revoke(launch: Launch, file: string): Promise<void> {
   await show(found);
   approvalsIn(launch.home).revoke(found.path);
   await print(plain(`Revoked ${found.path}. Its tools are gone from every client.`));
-}
-
-async function ask(): Promise<void> {
-  if (!process.stdin.isTTY || !process.stdout.isTTY) {
-    const how = "Read the text above, then give the file's SHA-256 with --sha256.";
-    throw new Failure('INVALID_ARGUMENTS', `There is no terminal to ask on. ${how}`);
-  }
-  const lines = createInterface({ input: process.stdin, output: process.stdout });
-  const answer = await lines.question('Approve this text? [y/N] ').catch(() => '');
-  lines.close();
-  if (!/^y(es)?$/i.test(answer.trim())) throw new Failure('CANCELLED', 'Nothing was approved.');
 }
 
 /** The text, its hash and the account of its tools all come from one read. */
@@ -96,19 +78,11 @@ function definitionsIn(path: string, text: string): Record<string, unknown> {
 }
 
 async function show({ path, text, sha256, approved, tools, faults }: Review): Promise<void> {
-  const changes = diffLines(approved ?? text, text, { maxEditLength: MAX_EDITS }) ?? [
-    { value: text, added: true, removed: false },
-  ];
   const state = approved === text ? 'approved' : 'changed since it was approved';
   const lines = [
     `${path} (${approved === undefined ? 'not approved' : state})`,
     '',
-    ...changes.flatMap(({ value, added, removed }) =>
-      value
-        .replace(/\r?\n$/, '')
-        .split(/\r?\n/)
-        .map((line) => `${added ? '+' : removed ? '-' : '|'} ${line}`),
-    ),
+    ...diffOf(approved ?? text, text),
     '',
     ...tools.flatMap(({ name, change, effects }) => [
       `${name} (${change})`,
@@ -118,13 +92,5 @@ async function show({ path, text, sha256, approved, tools, faults }: Review): Pr
     '',
     `SHA-256: ${sha256}`,
   ];
-  await print(lines.map(spelledOut).join('\n'));
-}
-
-/** What is approved must be seen, so characters that hide or move text are written as escapes. */
-function spelledOut(line: string): string {
-  return line.replaceAll(
-    /(?!\t)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
-    (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
-  );
+  await printInFull(lines);
 }

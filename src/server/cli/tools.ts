@@ -1,25 +1,27 @@
 import { formatFault } from '../../authoring/review.ts';
 import { brokenSettings } from '../../engine/parts.ts';
+import { profileOf } from '../../policy/profiles.ts';
 import type { Launch } from './client.ts';
-import { inspect } from './inspect.ts';
+import { configIn, inspect } from './inspect.ts';
 import { plain, print, printTable } from './terminal.ts';
 
-export async function tools({ home, roots }: Launch, json: boolean): Promise<void> {
+export async function tools({ home, roots, profile }: Launch, json: boolean): Promise<void> {
   const status = await inspect(home, roots);
   if (status.problems.length > 0) throw brokenSettings(home, status.problems);
 
-  const anyOwn = status.tools.some(({ source }) => source);
-  const rows = status.tools.map(({ name, enabled, rateLimit, inputSchema, source }) => [
+  const offered = status.tools.filter(profileOf(await configIn(home), { profile }).hasTool);
+  const anyOwn = offered.some(({ source, server }) => source ?? server);
+  const rows = offered.map(({ name, enabled, rateLimit, inputSchema, source, server }) => [
     name,
     enabled ? 'on' : 'off',
     rateLimit,
-    ...(anyOwn ? [source ?? 'built in'] : []),
+    ...(anyOwn ? [source ?? (server ? `servers.${server}` : 'built in')] : []),
     Object.keys(inputSchema.properties)
       .map((key) => (inputSchema.required?.includes(key) ? key : `[${key}]`))
       .join(' '),
   ]);
   const heading = ['TOOL', 'STATE', 'LIMIT', ...(anyOwn ? ['DEFINED IN'] : []), 'ARGUMENTS'];
-  await (json ? print(JSON.stringify(status.tools, null, 2)) : printTable([heading, ...rows]));
+  await (json ? print(JSON.stringify(offered, null, 2)) : printTable([heading, ...rows]));
 
   const { files, faults } = status.ownTools;
   const notes = [

@@ -16,7 +16,7 @@ import { lineTransport } from './line-transport.ts';
 const FLUSH_MS = 5000;
 
 /** Serves one client on this process's own streams, and exits when that client is gone. */
-export function serveOverStdio(home: Home, roots?: string[]): void {
+export function serveOverStdio(home: Home, roots?: string[], profile?: string): void {
   const log = jsonLog(process.stderr);
   const logError = (error: unknown) => log('error', redactLine(messageOf(error)));
   // A fault in one call must not take down the others; its deadline will answer for it.
@@ -28,7 +28,7 @@ export function serveOverStdio(home: Home, roots?: string[]): void {
   const presence = presenceIn(home);
   const announce = (name: string) =>
     presence.announce({ kind: 'server', client: name.slice(0, MAX_LABEL), since: Date.now() });
-  serveStdio(() => createMcpServer(engine, STDIO_CALLER, announce), {
+  serveStdio(() => createMcpServer(engine, { ...STDIO_CALLER, profile }, announce), {
     transport,
     onerror: logError,
   });

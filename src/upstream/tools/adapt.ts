@@ -7,12 +7,15 @@ import { pinsIn, type StoredPins } from '../../store/servers/pins.ts';
 import type { Tool } from '../../tools/tool.ts';
 import type { Hosted } from '../host.ts';
 import { defineHosted, howToReview } from './define.ts';
+import { straysIn } from './rules.ts';
 
 export interface HostedTools {
   /** Those that the user has accepted, and that clients can use. */
   tools: Tool[];
   /** How every tool of each server stands. */
   report: Record<string, HostedTool[]>;
+  /** Each server's settings that name a tool or an argument which it does not have. */
+  strays: Record<string, string[]>;
 }
 
 const HELD_BACK = {
@@ -24,6 +27,7 @@ const HELD_BACK = {
 /** `taken` has the names of the built-in tools and the user's own, which no server can have. */
 export function hostedTools(hosts: Hosted[], taken: string[], home: Home): HostedTools {
   const owners = new Map(taken.map((name) => [name, 'a built-in tool or one of your own']));
+  const strays = new Map(hosts.map((host) => [host.key, straysIn(host)]));
   const tools: Tool[] = [];
 
   function admit(host: Hosted, pins: StoredPins, offered: Offered): HostedTool {
@@ -35,6 +39,9 @@ export function hostedTools(hosts: Hosted[], taken: string[], home: Home): Hoste
         const why = pins.fault ? `${pins.fault}.` : HELD_BACK[standing];
         return { ...names, standing, reason: `${why} ${howToReview(key)}` };
       }
+      const stray = strays.get(key)?.find(({ meantFor }) => meantFor.includes(offered.name));
+      if (stray)
+        return { ...names, standing: 'unusable', reason: `It is set aside: ${stray.message}` };
       const owner = owners.get(names.name);
       if (owner) {
         const reason = `${names.name} is the name of ${owner}. Change servers.${key}.prefix.`;
@@ -62,5 +69,8 @@ export function hostedTools(hosts: Hosted[], taken: string[], home: Home): Hoste
   return {
     tools: tools.sort((a, b) => placeOf(a) - placeOf(b)),
     report: Object.fromEntries(report),
+    strays: Object.fromEntries(
+      [...strays].map(([key, found]) => [key, [...new Set(found.map(({ message }) => message))]]),
+    ),
   };
 }

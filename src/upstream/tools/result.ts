@@ -18,6 +18,20 @@ export function textIn({ text, resource }: Block): string | undefined {
 export const textOfAll = (blocks: Block[]) =>
   blocks.flatMap((block) => textIn(block) ?? []).join('\n');
 
+/** The data of images, sound and binary resources. */
+export function mediaIn(blocks: Block[]): Set<unknown> {
+  const all = blocks.map(({ data, resource }) => (isRecord(resource) ? resource.blob : data));
+  return new Set(all.filter(Boolean));
+}
+
+/** A client shows its model the text or the structure. Media is not read as text in either. */
+export function weightsOf(relayed: Relayed, media = mediaIn(blocksOf(relayed))) {
+  const withoutMedia = (_name: string, value: unknown) => (media.has(value) ? '' : value);
+  const json = JSON.stringify(relayed.structuredContent, media.size > 0 ? withoutMedia : undefined);
+  const text = Buffer.byteLength(textOfAll(blocksOf(relayed)));
+  return { text, structured: Buffer.byteLength(json ?? '') };
+}
+
 /** Not a request for input, nor a task that is still to finish. */
 export const isComplete = ({ resultType = 'complete' }: Relayed) => resultType === 'complete';
 

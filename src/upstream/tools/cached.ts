@@ -1,0 +1,98 @@
+import { randomUUID } from 'node:crypto';
+import type { Config } from '../../config/schema.ts';
+import type { ServerSetting } from '../../config/servers.ts';
+import type { Offered } from '../../contract/upstream.ts';
+import { canonical } from '../../policy/pins.ts';
+import { MASK } from '../../policy/redact.ts';
+import { redactArguments } from '../../policy/redact-arguments.ts';
+import { type Cache, openCache } from '../../store/cache/cache.ts';
+import { launchHash } from '../../store/servers/offers.ts';
+import type { ToolContext } from '../../tools/tool.ts';
+import type { Hosted, Relayed } from '../host.ts';
+import { isComplete } from './result.ts';
+
+export interface CachedCall {
+  host: Pick<Hosted, 'key' | 'setting'>;
+  tool: Offered;
+  /** The server says that it changes nothing. */
+  readOnly: boolean;
+  input: unknown;
+  send(this: void): Promise<Relayed>;
+}
+
+/** An entry with a `claim` holds no result: it marks the place of a call that is under way. */
+type Meta = { claim?: string };
+
+const caches = new WeakMap<Config['cache'], Cache<Meta>>();
+
+/**
+ * Answers from the cache if the user has named the tool in the server's `cache`. Any other tool
+ * that may write drops all of that server's entries, for every process.
+ */
+export async function throughCache(call: CachedCall, context: ToolContext): Promise<Relayed> {
+  const { host, tool, input, send } = call;
+  const { config, home, caller, roots, note } = context;
+  const cache = caches.get(config.cache) ?? openCache<Meta>(home, config.cache);
+  caches.set(config.cache, cache);
+  const resource = `mcp://${encodeURIComponent(host.key)}`;
+  const { cache: lifetimes = {} } = host.setting;
+
+  if (!Object.hasOwn(lifetimes, tool.name) || !lifetimes[tool.name]) {
+    if (call.readOnly) return send();
+    // Before, in case we are ended. After, for what was read in the meantime.
+    const drop = () => cache.invalidate(cache.keyFor(resource, '', false));
+    await drop();
+    return send().finally(drop);
+  }
+  if (!config.cache.enabled) return send();
+
+  const confidential = hasCredentials(host.setting);
+  // A local server runs in the first workspace folder, and may be told of the others.
+  const where = host.setting.command && [roots, roots.length === 0 && process.cwd()];
+  const request = [launchHash(host.setting), where, confidential && caller.name, tool, input];
+  const key = cache.keyFor(resource, canonical(request), confidential);
+  const lifetimeMs = (lifetimes[tool.name] ?? 0) * 1000;
+
+  const held = await cache.get(key);
+  const age = Date.now() - (held?.label.storedAt ?? 0);
+  if (held && !held.meta.claim && age >= 0 && age < lifetimeMs) {
+    note({ cache: 'hit' });
+    return JSON.parse(held.body.toString()) as Relayed;
+  }
+  note({ cache: 'miss' });
+
+  function put(meta: Meta, body: Buffer, keepMs: number): Promise<void> {
+    const storedAt = Date.now();
+    const url = `${resource}/${encodeURIComponent(tool.name.slice(0, 100))}`;
+    const heldBy = confidential ? process.pid : undefined;
+    const label = { url, status: 200, bytes: body.length, storedAt, heldBy };
+    // A cache that cannot be written must not fail the call.
+    return cache
+      .put(key, { label: { ...label, freshUntil: storedAt + keepMs }, meta, body })
+      .catch(() => {});
+  }
+
+  // A write that overlaps this call removes the claim, and the result is then too old to keep.
+  const claim = randomUUID();
+  await put({ claim }, Buffer.alloc(0), 0);
+  let body: Buffer | undefined;
+  try {
+    const result = await send();
+    const isPlain = !result.isError && isComplete(result);
+    if (isPlain) body = Buffer.from(JSON.stringify(result));
+    return result;
+  } finally {
+    if ((await cache.get(key))?.meta.claim === claim) {
+      await (body && body.length <= cache.maxEntryBytes
+        ? put({}, body, lifetimeMs)
+        : cache.remove(key));
+    }
+  }
+}
+
+/** Any remote server may have been signed in to, and keys are often written into the settings. */
+function hasCredentials({ url, secrets, inheritEnv, env, args }: ServerSetting): boolean {
+  const bound = Object.keys({ ...secrets, ...inheritEnv });
+  const inline = JSON.stringify(redactArguments({ env, args: args?.join(' ') }));
+  return url !== undefined || bound.length > 0 || inline.includes(MASK);
+}
