@@ -7,8 +7,8 @@ import { type AuditOptions, audit } from './audit.ts';
 import type { Launch } from './client.ts';
 import { EXIT_CODE_HELP, EXIT_CODES } from './exit-codes.ts';
 import type { ImportFlags } from './import.ts';
-import type { SignInFlags } from './sign-in.ts';
 import { defineServers } from './servers-command.ts';
+import type { SignInFlags } from './sign-in.ts';
 import { plain } from './terminal.ts';
 import { tools } from './tools.ts';
 
