@@ -8,6 +8,7 @@ import { OWN_TOOLS, TOOL_FILES } from './own-tools.ts';
 import { PROFILES } from './profiles.ts';
 import { RATE_PATTERN } from './rate.ts';
 import { SECRETS } from './secrets.ts';
+import { SERVE } from './serve.ts';
 import { SERVERS } from './servers.ts';
 
 export const CONFIG_VERSION = 1;
@@ -218,6 +219,7 @@ export const SETTINGS = {
   results,
   cache,
   audit,
+  serve: section(SERVE),
   editor,
 } as const;
 

@@ -33,6 +33,7 @@ export function homeAt(directory: string) {
     serverLogs: join(root, 'servers', 'logs'),
     pins: join(root, 'pins', 'v1'),
     secrets: join(root, 'secrets'),
+    tokens: join(root, 'tokens', 'v1'),
     results: join(root, 'results', 'v1'),
   } as const;
 }

@@ -8,6 +8,7 @@ import type { Launch } from './client.ts';
 import { EXIT_CODE_HELP, EXIT_CODES } from './exit-codes.ts';
 import type { ImportFlags } from './import.ts';
 import { defineServers } from './servers-command.ts';
+import { defineServiceCommands } from './service-commands.ts';
 import type { SignInFlags } from './sign-in.ts';
 import { plain } from './terminal.ts';
 import { tools } from './tools.ts';
@@ -53,6 +54,8 @@ function defineProgram(script: string): Command {
     } = program.opts<{ home: string; root?: string[]; profile?: string }>();
     return { script, home: homeAt(home || CLI_HOME), roots: root, profile };
   }
+
+  defineServiceCommands(program, launch);
 
   const listing = program
     .command('tools')

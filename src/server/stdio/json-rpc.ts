@@ -13,6 +13,12 @@ export type Incoming =
   | { kind: 'unanswered'; message: JSONRPCMessage }
   | { kind: 'invalid'; reply: object };
 
+/** Takes a message's reply, or nothing if it will get none. */
+export type Answer = (reply?: object) => void;
+
+const MAX_BATCH = 1000;
+const BATCH_REVISION = '2025-03-26';
+
 export function errorReply(id: RequestId | null, code: number, message: string, data?: string) {
   return { jsonrpc: '2.0', id, error: { code, message, data } };
 }
@@ -50,4 +56,29 @@ export function classify(value: unknown): Incoming {
     return invalid('params._meta is malformed.', InvalidParams);
   }
   return { kind: 'request', message };
+}
+
+/** Why a batch is refused, if it is. `revision` is the one that the client opened with, if any. */
+export function batchProblem(values: unknown[], revision: unknown): string | undefined {
+  if (revision !== undefined && revision !== BATCH_REVISION) {
+    return `Of MCP's revisions only ${BATCH_REVISION} has batches. Send one request at a time.`;
+  }
+  const fits = values.length > 0 && values.length <= MAX_BATCH;
+  return fits ? undefined : `A batch holds 1 to ${MAX_BATCH} messages.`;
+}
+
+/** Hands each message of a batch to `receive`, and answers once, with their replies in order. */
+export function gatherReplies(
+  values: unknown[],
+  receive: (value: unknown, answer: Answer) => void,
+  answer: Answer,
+): void {
+  const replies: (object | undefined)[] = [];
+  let open = values.length;
+  for (const [index, value] of values.entries()) {
+    receive(value, (reply) => {
+      replies[index] = reply;
+      if (--open === 0) answer(replies.some(Boolean) ? replies.filter(Boolean) : undefined);
+    });
+  }
 }

@@ -8,18 +8,20 @@ import {
 import { splitLines } from '../../contract/line-splitter.ts';
 import { lineWriter } from '../../contract/line-writer.ts';
 import { SERVER_ERROR } from '../replies.ts';
-import { classify, errorReply, isRequestId } from './json-rpc.ts';
+import {
+  type Answer,
+  batchProblem,
+  classify,
+  errorReply,
+  gatherReplies,
+  isRequestId,
+} from './json-rpc.ts';
 
 const MAX_LINE_MEGABYTES = 16;
-const MAX_BATCH = 1000;
 /** Past this much unread output, no more requests are read until the client catches up. */
 const MAX_UNREAD_BYTES = 64 * 2 ** 20;
 /** How long calls may go on after the end of input. The SDK's client sends SIGTERM after 2 s. */
 const DRAIN_MS = 1500;
-const BATCH_REVISION = '2025-03-26';
-
-/** Takes a message's reply, or nothing if it will get none. */
-type Answer = (reply?: object) => void;
 
 /**
  * JSON-RPC over lines. Unlike the SDK's stdio transport it answers every bad line, takes batches,
@@ -62,24 +64,10 @@ export function lineTransport(input: Readable, output: Writable): Transport {
   }
 
   function receiveBatch(values: unknown[]): void {
-    const refuse = (reason: string) =>
-      write(errorReply(null, ProtocolErrorCode.InvalidRequest, 'Invalid Request', reason));
-    if (revision !== undefined && revision !== BATCH_REVISION) {
-      return refuse(
-        `Of MCP's revisions only ${BATCH_REVISION} has batches. Send one request a line.`,
-      );
-    }
-    if (values.length === 0 || values.length > MAX_BATCH)
-      return refuse(`A batch holds 1 to ${MAX_BATCH} messages.`);
-
-    const replies: (object | undefined)[] = [];
-    let open = values.length;
-    for (const [index, value] of values.entries()) {
-      receive(value, (reply) => {
-        replies[index] = reply;
-        if (--open === 0 && replies.some(Boolean)) write(replies.filter(Boolean));
-      });
-    }
+    const problem = batchProblem(values, revision);
+    if (problem)
+      write(errorReply(null, ProtocolErrorCode.InvalidRequest, 'Invalid Request', problem));
+    else gatherReplies(values, receive, writeReply);
   }
 
   const lines = splitLines(MAX_LINE_MEGABYTES * 2 ** 20, {

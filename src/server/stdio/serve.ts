@@ -1,14 +1,12 @@
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { STDIO_CALLER } from '../../contract/caller.ts';
-import { messageOf } from '../../contract/failure.ts';
 import { PRODUCT } from '../../contract/product.ts';
 import { MAX_LABEL } from '../../engine/call.ts';
 import { createEngine } from '../../engine/engine.ts';
-import { redactLine } from '../../policy/redact.ts';
 import type { Home } from '../../store/home.ts';
 import { presenceIn } from '../../store/live.ts';
 import { BUILT_IN_TOOLS } from '../../tools/built-in.ts';
-import { jsonLog } from '../json-log.ts';
+import { processLog } from '../json-log.ts';
 import { createMcpServer } from '../mcp.ts';
 import { lineTransport } from './line-transport.ts';
 
@@ -17,12 +15,7 @@ const FLUSH_MS = 5000;
 
 /** Serves one client on this process's own streams, and exits when that client is gone. */
 export function serveOverStdio(home: Home, roots?: string[], profile?: string): void {
-  const log = jsonLog(process.stderr);
-  const logError = (error: unknown) => log('error', redactLine(messageOf(error)));
-  // A fault in one call must not take down the others; its deadline will answer for it.
-  process.on('uncaughtException', logError);
-  process.removeAllListeners('warning').on('warning', ({ message }) => log('warn', message));
-
+  const { log, logError } = processLog();
   const engine = createEngine({ home, roots, tools: BUILT_IN_TOOLS, log, env: process.env });
   const transport = lineTransport(process.stdin, process.stdout);
   const presence = presenceIn(home);
