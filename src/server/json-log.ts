@@ -1,8 +1,8 @@
 import type { Writable } from 'node:stream';
 import { messageOf } from '../contract/failure.ts';
+import { lineWriter } from '../contract/line-writer.ts';
 import type { Log } from '../engine/log.ts';
 import { redactLine } from '../policy/redact.ts';
-import { lineWriter } from '../contract/line-writer.ts';
 
 /** A client that never reads our stderr must not make us hoard it. */
 const MAX_UNREAD_BYTES = 2 ** 20;
