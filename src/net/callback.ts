@@ -18,12 +18,11 @@ type Visit = (query: URLSearchParams) => Promise<string> | undefined;
 
 /** Where a browser comes back to after a sign-in (RFC 8252). Port 0 is any that is free. */
 export async function listenForCallback(port: number, visit: Visit) {
-  const server = createServer(async (request, response) => {
+  const server = createServer((request, response) => {
     const url = URL.parse(request.url ?? '', `http://${HOST}`);
-    const text = url?.pathname === PATH ? await visit(url.searchParams) : undefined;
-    response
-      .writeHead(text ? 200 : 400, HEADERS)
-      .end(text ?? 'This is not the sign-in that Toolgate is waiting for.');
+    const page = url?.pathname === PATH ? visit(url.searchParams) : undefined;
+ if (page) void page.then((text) => response.writeHead(200, HEADERS).end(text));
+ else response.writeHead(400, HEADERS).end('This is not the sign-in that Toolgate waits for.');
   });
   await once(server.listen(port, HOST), 'listening').catch((error: unknown) => {
     const next = 'End what is using it, such as another sign-in, or change oauth.callbackPort.';

@@ -103,9 +103,13 @@ function transfer(
     const stopWaiting = onAbort(signal, () => fail(signal.reason));
     const body = new ReadableStream<Uint8Array>(
       {
-        start: (controller) => void (reader = controller),
-        pull: () => void (ended || resume?.()),
-        cancel: () => void (ended || end(false)),
+        start: (controller) => (reader = controller),
+        pull() {
+if (!ended) resume?.();
+},
+        cancel() {
+if (!ended) end(false);
+},
       },
       new ByteLengthQueuingStrategy({ highWaterMark: BUFFER_BYTES }),
     );

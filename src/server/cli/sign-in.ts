@@ -11,6 +11,7 @@ import { openLimiter } from '../../store/limits.ts';
 import { locateProgram } from '../../store/process/locate.ts';
 import { openResults } from '../../store/results.ts';
 import { secretReader } from '../../store/secrets/values.ts';
+import { requestRestart } from '../../store/servers/restarts.ts';
 import { signInOf } from '../../store/servers/sign-ins.ts';
 import { openRemote, type Remote } from '../../upstream/remote/remote.ts';
 import { type SignInOptions, signIn } from '../../upstream/remote/sign-in.ts';
@@ -52,6 +53,8 @@ export async function signInTo({ home }: Launch, key: string, flags: SignInFlags
   try {
     const inFile = flags.file === true;
     const keptIn = await signIn(remote, { inFile, signal: waiting.signal, show });
+    // A session that was made with no token, or with another user's, must not go on.
+    requestRestart(home, key);
     const place = keptIn === 'file' ? `an owner-only file in ${home.secrets}` : 'the OS keychain';
     const message = `Signed in to "${key}". Its tokens are in ${place}.`;
     await print(flags.json ? JSON.stringify({ message }) : plain(message));
@@ -65,6 +68,7 @@ export async function signInTo({ home }: Launch, key: string, flags: SignInFlags
 export async function signOutOf({ home }: Launch, key: string): Promise<void> {
   const stored = signInOf(home, key, process.env);
   const wasSignedIn = await stored.inTurn(() => stored.remove());
+  if (wasSignedIn) requestRestart(home, key);
   await print(plain(wasSignedIn ? `Signed out of "${key}".` : `Not signed in to "${key}".`));
 }
 

@@ -43,7 +43,7 @@ export function createConcealer() {
     /** Leaves a message's envelope alone, which a short secret could match by chance. */
     message<Message extends object>(message: Message): Message {
       if (!mask) return message;
-      const members = Object.entries(message).map(([key, value]) => [
+      const members = Object.entries(message).map(([key, value]: [string, unknown]) => [
         key,
         isRecord(value) ? json(value) : value,
       ]);

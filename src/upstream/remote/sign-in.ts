@@ -28,7 +28,7 @@ export interface SignInOptions {
   inFile: boolean;
   signal: AbortSignal;
   /** Takes the user to `url`. `arrive` is for a redirect that a browser elsewhere could not deliver. */
-  show(url: URL, arrive: (query: URLSearchParams) => boolean): Promise<void>;
+  show: (url: URL, arrive: (query: URLSearchParams) => boolean) => Promise<void>;
 }
 
 /** Takes the user through OAuth, and stores the tokens. Returns where they are kept. */
