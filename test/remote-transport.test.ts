@@ -100,7 +100,7 @@ describe.each(KINDS)('a %s server', (kind) => {
     const network = {
       proxy: proxy.url,
       caFiles: [authority.certFile],
-      clientCertificates: { [remote.host]: { cert: ours.certFile, key: ours.keyFile } },
+      clientCertificates: [{ host: remote.host, cert: ours.certFile, key: ours.keyFile }],
     };
     const { call } = await reach(homeFor(remote, {}, { network }));
     expect(await call('echo', 'safe')).toBe('safe');

@@ -21,8 +21,8 @@ export async function listenForCallback(port: number, visit: Visit) {
   const server = createServer((request, response) => {
     const url = URL.parse(request.url ?? '', `http://${HOST}`);
     const page = url?.pathname === PATH ? visit(url.searchParams) : undefined;
- if (page) void page.then((text) => response.writeHead(200, HEADERS).end(text));
- else response.writeHead(400, HEADERS).end('This is not the sign-in that Toolgate waits for.');
+    if (page) void page.then((text) => response.writeHead(200, HEADERS).end(text));
+    else response.writeHead(400, HEADERS).end('This is not the sign-in that Toolgate waits for.');
   });
   await once(server.listen(port, HOST), 'listening').catch((error: unknown) => {
     const next = 'End what is using it, such as another sign-in, or change oauth.callbackPort.';

@@ -49,11 +49,13 @@ export async function startProtected(kind = 'modern') {
       ? atob(headers.authorization.slice(6)).split(':')
       : [form.client_id];
     const client = state.clients.get(id);
-    if (!client || client.secret !== secret) return json(response, 401, { error: 'invalid_client' });
+    if (!client || client.secret !== secret)
+      return json(response, 401, { error: 'invalid_client' });
     if (form.resource !== remote.url) return json(response, 400, { error: 'invalid_target' });
 
     const asked = codes.get(form.code);
-    const isProven = asked && asked.code_challenge === hash('sha256', form.code_verifier, 'base64url');
+    const isProven =
+      asked && asked.code_challenge === hash('sha256', form.code_verifier, 'base64url');
     const scope = isProven ? asked.scope : state.refreshTokens.get(form.refresh_token);
     codes.delete(form.code);
     state.refreshTokens.delete(form.refresh_token);
@@ -89,7 +91,10 @@ export async function startProtected(kind = 'modern') {
   const remote = await startRemote(kind, {
     before({ url, headers }, response) {
       if (url === '/about') {
-        return json(response, 200, { resource: remote.url, authorization_servers: [authority.url] });
+        return json(response, 200, {
+          resource: remote.url,
+          authorization_servers: [authority.url],
+        });
       }
       const scope = state.accessTokens.get(headers.authorization?.slice(7));
       if (scope?.split(' ').includes(state.scopeNeeded)) return false;

@@ -105,11 +105,11 @@ function transfer(
       {
         start: (controller) => (reader = controller),
         pull() {
-if (!ended) resume?.();
-},
+          if (!ended) resume?.();
+        },
         cancel() {
-if (!ended) end(false);
-},
+          if (!ended) end(false);
+        },
       },
       new ByteLengthQueuingStrategy({ highWaterMark: BUFFER_BYTES }),
     );

@@ -27,9 +27,11 @@ export function lostSession({ key }: Remote): Failure {
 }
 
 export function unanswered(remote: Remote, fault?: unknown): Failure {
-  if (failureIn(fault)) return explain(remote, fault);
+  const failure = failureIn(fault);
+  const isOurLimit = failure && failure.code !== 'NETWORK';
+  const what = isOurLimit ? failure.message : `The server "${remote.key}" hung up with no answer.`;
   const next = 'The request may have taken effect, so check that first.';
-  return new Failure('NETWORK', `The server "${remote.key}" hung up with no answer. ${next}`);
+  return new Failure(failure?.code ?? 'NETWORK', `${remote.concealer.text(what)} ${next}`);
 }
 
 /** Any error of a connection, as a Failure that holds no credential. */

@@ -59,6 +59,7 @@ export function remoteTransport(
   /** Why a stream broke, for the request that then ends with it. */
   let lastFault: unknown;
 
+  const sse = () => legacySse(remote.url, fetch, (error) => isOpen && lose(error));
   const isSse = () => inner instanceof SSEClientTransport;
 
   async function use(next: Transport): Promise<void> {
@@ -87,10 +88,12 @@ export function remoteTransport(
     transport.onerror?.(explain(remote, error));
     // The SSE transport would go on in a new session, which was never initialised.
     const cannotResume = streamable.sessionId && [400, 404].includes(statusOf(error.cause));
-    if (error instanceof SseError || cannotResume) {
-      for (const request of pending.values()) request.reject(unanswered(remote));
-      closeSoon();
-    }
+    if (error instanceof SseError || cannotResume) lose();
+  }
+
+  function lose(fault?: unknown): void {
+    for (const request of pending.values()) request.reject(unanswered(remote, fault));
+    closeSoon();
   }
 
   /** Lets the requests that failed say why first. */
@@ -131,7 +134,7 @@ export function remoteTransport(
     } catch (error) {
       const mayBeSse = message.method === 'initialize' && !setting.type && !isSse();
       if (!mayBeSse || !NOT_STREAMABLE.has(statusOf(error))) throw error;
-      await use(legacySse(remote.url, fetch)).catch((second: unknown) => {
+      await use(sse()).catch((second: unknown) => {
         throw statusOf(second) ? error : second;
       });
       await ask(message, options);
@@ -145,7 +148,7 @@ export function remoteTransport(
     setProtocolVersion: (version) => inner.setProtocolVersion?.(version),
 
     start: () =>
-      use(setting.type === 'sse' ? legacySse(remote.url, fetch) : streamable).catch((error) => {
+      use(setting.type === 'sse' ? sse() : streamable).catch((error) => {
         throw explain(remote, error);
       }),
 
