@@ -1,0 +1,50 @@
+import type { Offered } from '../../contract/upstream.ts';
+import { type Change, canonical } from '../../policy/pins.ts';
+
+/** What takes no room, looks like a plain space, or moves other text. */
+const HIDDEN = /(?![\n ])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800⟦⟧]/gu;
+const WIDTH = 72;
+
+/** Nothing in the text is left invisible, and no line runs out of sight. */
+export function inSight(text: string): string {
+  const spelt = text.replace(HIDDEN, (character) => {
+    const code = character.codePointAt(0)?.toString(16).toUpperCase() ?? '';
+    return `⟦U+${code.padStart(4, '0')}⟧`;
+  });
+  // A long run of blanks would push what follows it out of sight.
+  return spelt.replaceAll(/\s{25,}/g, (run) => `⟦${run.length} blanks⟧`);
+}
+
+function wrapped(line: string, indent: string): string[] {
+  const pieces = line.match(new RegExp(`.{1,${WIDTH}}(?: |$)|.{1,${WIDTH}}`, 'gu')) ?? [''];
+  return pieces.map((piece, index) => (index > 0 ? indent : '') + piece);
+}
+
+/** The server's text is indented, so that it cannot pose as the heading of another tool. */
+function definitionText(tool: Offered): string {
+  const { name, description, ...rest } = tool;
+  const isText = typeof description === 'string';
+  const prose = isText ? inSight(description).split('\n').flatMap((line) => wrapped(line, '')) : [];
+  const json = canonical(isText ? rest : { description, ...rest }, 2)
+    .split('\n')
+    .flatMap((line) => {
+      const indent = ' '.repeat(Math.min(20, line.search(/\S/)));
+      return wrapped(indent + inSight(line.trimStart()), `${indent}    `);
+    });
+  return [
+    ...wrapped(`## ${inSight(name).replaceAll('\n', '⟦U+000A⟧')}`, '   '),
+    ...prose.map((line) => `  │ ${line}`),
+    ...json.map((line) => `  ${line}`),
+  ].join('\n');
+}
+
+/** The two sides of the diff. The heading also keeps the first tool clear of the question. */
+export function changeTexts(key: string, changes: Change[]): { before: string; after: string } {
+  const heading = `# Tools of ${JSON.stringify(key)} that are held back\n\nA model reads all of this. A hidden character is shown as its code.\n\n\n`;
+  const side = (tools: (Offered | undefined)[]) =>
+    heading + tools.map((tool) => (tool ? `\n${definitionText(tool)}\n` : '')).join('');
+  return {
+    before: side(changes.map(({ before }) => before)),
+    after: side(changes.map(({ after }) => after)),
+  };
+}
