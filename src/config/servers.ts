@@ -45,7 +45,10 @@ const SERVER = {
       ...texts,
       description: 'Variables to set from secrets, by name: `{"GITHUB_TOKEN": "github"}`.',
     },
-    url: { type: 'string', description: 'The address of a remote server.' },
+    url: {
+      type: 'string',
+      description: 'The address of a remote server. `{{name}}` in its path or query is a secret.',
+    },
     headers: texts,
     secretHeaders: {
       ...texts,
@@ -96,6 +99,14 @@ const SERVER = {
     rules: RULES,
   },
 } as const;
+
+/** Where a secret goes in an argument, a URL or a secret header. */
+export const SLOT = /\{\{\s*([\w-]+)\s*\}\}/;
+
+export async function fillSlots(template: string, read: (name: string) => Promise<string>) {
+  const parts = template.split(SLOT).map(async (part, index) => (index % 2 ? read(part) : part));
+  return (await Promise.all(parts)).join('');
+}
 
 export type ServerSetting = Infer<typeof SERVER>;
 

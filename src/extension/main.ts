@@ -15,6 +15,7 @@ import { storedValues } from './secrets/stored-values.ts';
 import { cliOf } from './server/cli.ts';
 import { launchOf } from './server/launch.ts';
 import { manageServer } from './server/managed-server.ts';
+import { hostedServers } from './servers/commands.ts';
 import { followEditorSettings } from './settings/editor-settings.ts';
 import { raiseAlerts } from './views/alerts.ts';
 import { createSidebar } from './views/sidebar.ts';
@@ -47,6 +48,16 @@ export function activate(context: ExtensionContext): void {
   const clients = clientRoster({ context, home, bundled, settings, log });
   const cli = cliOf(home, bundled);
   const own = ownTools({ cli, context, home, roots: workspaceRoots, server, settings, tabs });
+  const hosted = hostedServers({
+    bundled,
+    clients,
+    home,
+    roots: workspaceRoots,
+    secrets,
+    server,
+    settings,
+    sidebar,
+  });
   const launchChanged = new EventEmitter<void>();
   const extensionId = context.extension.id;
 
@@ -59,6 +70,7 @@ export function activate(context: ExtensionContext): void {
     tabs,
     running,
     own,
+    hosted,
     launchChanged,
     createStatusBar(health),
     raiseAlerts(server, settings, log),
@@ -70,6 +82,7 @@ export function activate(context: ExtensionContext): void {
         health,
         extensionId,
         home,
+        hosted,
         log,
         own,
         roots: workspaceRoots,

@@ -130,6 +130,6 @@ async function copyEntryFor({ client, file }: Surveyed, launch: Launch): Promise
 
 const open = (file: string) => window.showTextDocument(Uri.file(file));
 
-function shortened(file: string): string {
+export function shortened(file: string): string {
   return file.startsWith(homedir() + sep) ? `~${file.slice(homedir().length)}` : file;
 }

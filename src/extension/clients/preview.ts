@@ -1,6 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
-import { commands, languages, TabInputTextDiff, Uri, window, workspace } from 'vscode';
+import {
+  commands,
+  languages,
+  TabInputText,
+  TabInputTextDiff,
+  Uri,
+  window,
+  workspace,
+} from 'vscode';
 import { inert } from '../../contract/text.ts';
 import type { Change } from './settings-file.ts';
 
@@ -13,6 +21,13 @@ export interface Wording {
   place: string;
 }
 
+interface Texts {
+  file: string;
+  before?: string;
+  after: string;
+  language?: string;
+}
+
 /** Shows changes as diffs. Their text stays in memory, since settings hold other servers' keys. */
 export function changePreviews() {
   const texts = new Map<string, string>();
@@ -20,42 +35,52 @@ export function changePreviews() {
     provideTextDocumentContent: ({ query }) => texts.get(query) ?? '',
   });
 
-  async function open(file: string, text: string): Promise<Uri> {
+  async function open({ file, language }: Texts, text: string): Promise<Uri> {
     const uri = Uri.from({ scheme: SCHEME, path: `/${basename(file)}`, query: randomUUID() });
     texts.set(uri.query, text.replace(/^\ufeff/, ''));
     const document = await workspace.openTextDocument(uri);
-    if (document.languageId === 'json') await languages.setTextDocumentLanguage(document, 'jsonc');
+    const wanted = language ?? (document.languageId === 'json' && 'jsonc');
+    if (wanted) await languages.setTextDocumentLanguage(document, wanted);
     return uri;
+  }
+
+  /** Keeps a diff open while `ask` waits for the user. With no `title`, it is `after` alone. */
+  async function showing<T>(shown: Texts, title: string | undefined, ask: () => Promise<T>) {
+    const [left, right] = await Promise.all([
+      open(shown, shown.before ?? ''),
+      open(shown, shown.after),
+    ]);
+    try {
+      if (title) await commands.executeCommand('vscode.diff', left, right, title);
+      else await window.showTextDocument(right);
+      return await ask();
+    } finally {
+      const isOurs = ({ input }: { input: unknown }) =>
+        (input instanceof TabInputText && input.uri.query === right.query) ||
+        (input instanceof TabInputTextDiff && input.modified.query === right.query);
+      await window.tabGroups.close(window.tabGroups.all.flatMap(({ tabs }) => tabs).filter(isOurs));
+      for (const { query } of [left, right]) texts.delete(query);
+    }
   }
 
   return {
     dispose: () => void provider.dispose(),
+    showing,
 
     /** Whether the user wants the change. The diff can be read and scrolled meanwhile. */
-    async confirm({ file, before, after }: Change, { title, place }: Wording): Promise<boolean> {
-      const [left, right] = await Promise.all([open(file, before ?? ''), open(file, after)]);
-      try {
-        await commands.executeCommand('vscode.diff', left, right, `${title} (preview)`);
+    confirm: (change: Change, { title, place }: Wording): Promise<boolean> =>
+      showing(change, `${title} (preview)`, async () => {
+        const isNew = change.before === undefined;
         const apply = {
-          label: `$(check) ${before === undefined ? 'Create' : 'Change'} ${inert(place)}`,
-          description: before === undefined ? undefined : 'and keep a backup',
+          label: `$(check) ${isNew ? 'Create' : 'Change'} ${inert(place)}`,
+          description: isNew ? undefined : 'and keep a backup',
         };
         const choice = await window.showQuickPick([apply, { label: '$(close) Cancel' }], {
           placeHolder: `${title}: apply the change shown below?`,
           ignoreFocusOut: true,
         });
         return choice === apply;
-      } finally {
-        const tabs = window.tabGroups.all
-          .flatMap((group) => group.tabs)
-          .filter(
-            ({ input }) =>
-              input instanceof TabInputTextDiff && input.modified.query === right.query,
-          );
-        await window.tabGroups.close(tabs);
-        for (const { query } of [left, right]) texts.delete(query);
-      }
-    },
+      }),
   };
 }
 

@@ -96,14 +96,19 @@ export function clientRoster({ context, home, bundled, settings, log }: RosterPa
     }),
   );
 
+  const survey = async () => outsideClients((await look()).all, own);
+
   return {
+    machine,
+    previews,
+    survey,
     refresh,
     dispose: () => void parts.dispose(),
     handlers: clientCommands({
       home,
       previews,
       install,
-      survey: async () => outsideClients((await look()).all, own),
+      survey,
       onChanged: () => void refresh(),
     }),
   };

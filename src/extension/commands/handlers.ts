@@ -11,6 +11,7 @@ import type { Running } from '../run/commands.ts';
 import { secretCommands } from '../secrets/commands.ts';
 import type { StoredValues } from '../secrets/stored-values.ts';
 import type { ManagedServer } from '../server/managed-server.ts';
+import type { HostedServers } from '../servers/commands.ts';
 import { settingsCommands } from '../settings/commands.ts';
 import type { EditorSettings } from '../settings/editor-settings.ts';
 import type { Sidebar } from '../views/sidebar.ts';
@@ -22,6 +23,7 @@ export interface Parts extends HelpParts {
   clients: ClientRoster;
   extensionId: string;
   home: Home;
+  hosted: HostedServers;
   log: LogOutputChannel;
   own: OwnTools;
   running: Running;
@@ -44,6 +46,7 @@ export function commandHandlers(parts: Parts): Handlers {
     ...helpCommands(parts),
     ...parts.running.handlers,
     ...parts.own.handlers,
+    ...parts.hosted.handlers,
     ...activityCommands(parts),
     ...parts.clients.handlers,
     ...secretCommands(home, parts.settings, parts.secrets),

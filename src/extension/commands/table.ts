@@ -63,17 +63,17 @@ const TOOLS = {
     title: 'Open Schema',
     icon: 'json',
     inPalette: false,
-    menus: [onRow('tools', /^(tool:|schema$)/, 'inline@2')],
+    menus: [onRow('tools', /^(tool:|schema$)/, 'inline@2'), onRow('servers', /^tool:/, 'run@2')],
   },
   'toolgate.switchTool': {
     title: 'Switch On or Off',
     inPalette: false,
-    menus: [onRow('tools', /^tool:/, 'tool')],
+    menus: onTool('tool'),
   },
   'toolgate.askEveryTime': {
     title: 'Ask Every Time, or Stop Asking',
     inPalette: false,
-    menus: [onRow('tools', /^tool:/, 'tool')],
+    menus: onTool('tool'),
   },
 } as const;
 
@@ -115,13 +115,61 @@ const OWN_TOOLS = {
   ),
 } as const;
 
+const HOSTED = {
+  'toolgate.addHosted': {
+    title: 'Add Hosted Server…',
+    icon: 'add',
+    menus: [inTitle('servers', 'navigation@1')],
+  },
+  'toolgate.importHosted': {
+    title: 'Import Servers from Other Clients…',
+    icon: 'cloud-download',
+    menus: [inTitle('servers', 'navigation@2')],
+  },
+  'toolgate.reviewHosted': onHosted(
+    'Review Held-Back Tools…',
+    /:review$|^held:/,
+    '1_now@1',
+    'diff',
+  ),
+  'toolgate.signIn': {
+    title: 'Sign In to Hosted Server',
+    icon: 'sign-in',
+    menus: [
+      onRow('servers', /^hosted:.*:signIn/, 'inline@0'),
+      onRow('servers', /^hosted:on:remote/, '2_account@1'),
+    ],
+  },
+  'toolgate.signOut': onHosted('Sign Out of Hosted Server', /^hosted:\w+:remote/, '2_account@2'),
+  'toolgate.restartHosted': onHosted(
+    'Restart Hosted Server',
+    /^hosted:on/,
+    '1_now@2',
+    'debug-restart',
+  ),
+  'toolgate.showHostedLog': onHosted("Show Hosted Server's Log", /^hosted:/, '1_now@3', 'output'),
+  'toolgate.switchHosted': onHosted('Enable or Disable Hosted Server', /^hosted:/, '3_setting@1'),
+  'toolgate.editHosted': onHosted('Edit Hosted Server', /^hosted:/, '3_setting@2'),
+  'toolgate.removeHosted': onHosted('Remove Hosted Server…', /^hosted:/, '3_setting@3'),
+} as const;
+
+/** In the row's menu, and with an icon also a button on the row. */
+function onHosted(title: string, row: RegExp, group: string, icon?: string): CommandSpec {
+  const groups = icon ? [group.replace(/^\w+/, 'inline'), group] : [group];
+  return { title, icon, menus: groups.map((each) => onRow('servers', row, each)) };
+}
+
+function onTool(group: string): Placement[] {
+  return ['tools', 'servers'].map((view) => onRow(view, /^tool:/, group));
+}
+
 const ON_RESULT = 'resourceScheme == toolgate-result';
 
 const RUNNING = {
   'toolgate.runTool': {
     title: 'Run Tool…',
     icon: 'play',
-    menus: ['inline@1', 'run'].map((group) => onRow('tools', /^tool:/, group)),
+    menus: ['inline@1', 'run'].flatMap(onTool),
   },
   'toolgate.runSelection': {
     title: 'Run Selected URL or curl Command',
@@ -239,6 +287,7 @@ export const COMMANDS = {
   ...APPROVALS,
   ...TOOLS,
   ...OWN_TOOLS,
+  ...HOSTED,
   ...RUNNING,
   ...CLIENTS,
   ...SETTINGS,

@@ -1,8 +1,14 @@
-import { execFile } from 'node:child_process';
+import { type ChildProcess, execFile } from 'node:child_process';
 import type { Home } from '../../store/home.ts';
 
-/** Runs a command of the server program. `fault` says why it failed, if it did. */
-export type Cli = (args: string[], input?: string) => Promise<{ stdout: string; fault?: string }>;
+/**
+ * Runs a command of the server program. `fault` says why it failed, if it did. A function as
+ * `input` is handed the running process, with its input left open.
+ */
+export type Cli = (
+  args: string[],
+  input?: string | ((child: ChildProcess) => void),
+) => Promise<{ stdout: string; fault?: string }>;
 
 export function cliOf(home: Home, script: string): Cli {
   return (args, input = '') =>
@@ -22,6 +28,8 @@ export function cliOf(home: Home, script: string): Cli {
           resolve({ stdout: stdout.trim(), fault });
         },
       );
-      child.stdin?.on('error', () => {}).end(input);
+      child.stdin?.on('error', () => {});
+      if (typeof input === 'string') child.stdin?.end(input);
+      else input(child);
     });
 }

@@ -9,7 +9,7 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client';
 import { messageOf } from '../../contract/failure.ts';
-import { type ServerStatus, STATUS_METHOD } from '../../contract/messages.ts';
+import { type ServerStatus, START_SERVER_METHOD, STATUS_METHOD } from '../../contract/messages.ts';
 import { EDITOR_CLIENT, PRODUCT } from '../../contract/product.ts';
 import { dotted } from '../../contract/text.ts';
 import { isRecord } from '../../schema/json-schema.ts';
@@ -30,6 +30,8 @@ export type CallOutcome =
 
 export interface Connection extends Pick<Child, 'pid' | 'ended' | 'end'> {
   status(): Promise<ServerStatus>;
+  /** Starts a hosted server, and stores what it offers. */
+  startHosted(key: string): Promise<unknown>;
   /** Sends the call once. If the server ends first, this rejects and the outcome is unknown. */
   call(
     tool: string,
@@ -83,6 +85,10 @@ export async function connect(launch: Launch, options: ConnectOptions): Promise<
     ended: child.ended,
     end: () => child.end(),
     status: () => client.request({ method: STATUS_METHOD }, STATUS),
+    startHosted: (key) =>
+      client.request({ method: START_SERVER_METHOD, params: { key } }, STATUS, {
+        timeout: NO_TIMEOUT,
+      }),
     async call(name, args, signal, onProgress) {
       const started = performance.now();
       const result = await client.callTool(

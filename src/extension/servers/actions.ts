@@ -18,18 +18,28 @@ export async function start(parts: Parts, key: string): Promise<void> {
   const problem = await state.connection.startHosted(key).then(() => undefined, messageOf);
   await parts.server.refreshStatus();
 
-  const own = listServerCopies(parts.home).find((copy) => copy.key === key && copy.pid === state.connection.pid);
+  const own = listServerCopies(parts.home).find(
+    (copy) => copy.key === key && copy.pid === state.connection.pid,
+  );
   const reason = own?.state.kind === 'failed' ? own.state.reason : problem;
   if (own?.state.kind === 'signInNeeded') {
-    notify('Information', `${key} needs you to sign in.`, { 'Sign In': () => execute('toolgate.signIn', key) });
+    notify('Information', `${key} needs you to sign in.`, {
+      'Sign In': () => execute('toolgate.signIn', key),
+    });
   } else if (reason && serversOf(parts)[key] && !serversOf(parts)[key]?.disabled) {
-    notify('Error', `${key} did not start: ${reason}`, { 'Show Log': () => execute('toolgate.showHostedLog', key) });
+    notify('Error', `${key} did not start: ${reason}`, {
+      'Show Log': () => execute('toolgate.showHostedLog', key),
+    });
   }
 }
 
 export async function restart(parts: Parts, given: Given): Promise<void> {
   const servers = serversOf(parts);
-  const key = await keyOf(given, Object.keys(servers).filter((each) => !servers[each]?.disabled), 'restart');
+  const key = await keyOf(
+    given,
+    Object.keys(servers).filter((each) => !servers[each]?.disabled),
+    'restart',
+  );
   if (key === undefined) return;
   requestRestart(parts.home, key);
   await start(parts, key);

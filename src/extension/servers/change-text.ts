@@ -24,7 +24,11 @@ function wrapped(line: string, indent: string): string[] {
 function definitionText(tool: Offered): string {
   const { name, description, ...rest } = tool;
   const isText = typeof description === 'string';
-  const prose = isText ? inSight(description).split('\n').flatMap((line) => wrapped(line, '')) : [];
+  const prose = isText
+    ? inSight(description)
+        .split('\n')
+        .flatMap((line) => wrapped(line, ''))
+    : [];
   const json = canonical(isText ? rest : { description, ...rest }, 2)
     .split('\n')
     .flatMap((line) => {

@@ -1,8 +1,8 @@
 import { Disposable } from 'vscode';
 import { lazy } from '../../contract/lazy.ts';
+import { switched } from '../activity/feed.ts';
 import type { Handlers } from '../commands/register.ts';
 import { derived, type Observable, observable } from '../observable.ts';
-import { switched } from '../activity/feed.ts';
 import type { Content } from '../views/row.ts';
 import { createTree } from '../views/tree.ts';
 import type { Given, Parts } from './parts.ts';

@@ -24,7 +24,11 @@ export async function remove(parts: Parts, given: Given): Promise<void> {
     'Every client loses its tools. Its log, its sign-in and what you accepted of it are deleted.' +
     (secrets.length > 0 ? `\n\nNo other setting names ${secrets.join(', ')}.` : '');
   const buttons = secrets.length > 0 ? ['Remove', withSecrets] : ['Remove'];
-  const choice = await window.showWarningMessage(`Remove the server ${oneLine(key)}?`, { modal: true, detail }, ...buttons);
+  const choice = await window.showWarningMessage(
+    `Remove the server ${oneLine(key)}?`,
+    { modal: true, detail },
+    ...buttons,
+  );
   if (!choice) return;
 
   // Disabled first, so that no tool is on for the moment between its switch going and its server.
@@ -41,7 +45,8 @@ export async function remove(parts: Parts, given: Given): Promise<void> {
   if (hasSignIn(home, key)) await forgetSignIn(parts, key);
 
   if (choice !== withSecrets) return;
-  for (const name of secrets) if (storedNames(home).includes(name)) await parts.secrets.delete(name);
+  for (const name of secrets)
+    if (storedNames(home).includes(name)) await parts.secrets.delete(name);
   await editMap(parts, 'secrets', without(secrets));
 }
 

@@ -45,7 +45,10 @@ async function decide(parts: Parts, key: string, changes: Change[]): Promise<boo
   if (verdict === 'each') {
     for (const change of changes) if (!(await decide(parts, key, [change]))) break;
   } else if (verdict) {
-    pinsIn(parts.home)[verdict](key, changes.map(({ after }) => after));
+    pinsIn(parts.home)[verdict](
+      key,
+      changes.map(({ after }) => after),
+    );
   }
   return verdict !== undefined;
 }
@@ -58,13 +61,19 @@ function ask({ clients }: Parts, key: string, changes: Change[]): Promise<Verdic
   const items: { label: string; description?: string; verdict?: Verdict }[] = [
     { label: '$(close) Not now' },
     { label: `$(check) Accept ${what}`, description: 'for every client', verdict: 'accept' },
-    { label: `$(circle-slash) Block ${what}`, description: 'until it changes again', verdict: 'block' },
+    {
+      label: `$(circle-slash) Block ${what}`,
+      description: 'until it changes again',
+      verdict: 'block',
+    },
   ];
   if (!only) items.push({ label: '$(checklist) Decide one by one', verdict: 'each' });
 
   const texts = { file: 'tools', language: 'toolgate-report', ...changeTexts(key, changes) };
   const placeHolder = `${server}: accept what is shown below?`;
-  return clients.previews.showing(texts, `${server} (accepted ↔ now)`, async () =>
-    (await window.showQuickPick(items, { placeHolder, ignoreFocusOut: true }))?.verdict,
+  return clients.previews.showing(
+    texts,
+    `${server} (accepted ↔ now)`,
+    async () => (await window.showQuickPick(items, { placeHolder, ignoreFocusOut: true }))?.verdict,
   );
 }

@@ -35,7 +35,9 @@ interface Standing {
 }
 
 export function serversContent(board: Board): Content {
-  const servers = Object.entries(board.config.servers).map(([key, setting]) => serverRow(key, setting, board));
+  const servers = Object.entries(board.config.servers).map(([key, setting]) =>
+    serverRow(key, setting, board),
+  );
   const troubles = servers.flatMap(({ trouble }) => trouble ?? []);
   const size = servers.reduce((sum, server) => sum + server.size, 0);
   return {
@@ -65,10 +67,21 @@ function serverRow(key: string, setting: ServerSetting, board: Board) {
   const needsSignIn = copies.some(({ state }) => state.kind === 'signInNeeded');
 
   const problem: Row[] = reason
-    ? [{ id: 'problem', label: reason, tooltip: [reason, 'Select to see its log.'], icon: { name: 'output' }, command: 'toolgate.showHostedLog', subject }]
+    ? [
+        {
+          id: 'problem',
+          label: reason,
+          tooltip: [reason, 'Select to see its log.'],
+          icon: { name: 'output' },
+          command: 'toolgate.showHostedLog',
+          subject,
+        },
+      ]
     : [];
   const rest = tools.length - MAX_TOOL_ROWS;
-  const rows = tools.map(({ row }) => row).sort((a, b) => Number(isWaiting(b)) - Number(isWaiting(a)));
+  const rows = tools
+    .map(({ row }) => row)
+    .sort((a, b) => Number(isWaiting(b)) - Number(isWaiting(a)));
   const row: Row = {
     id: `server ${key}`,
     label: key,
@@ -80,7 +93,13 @@ function serverRow(key: string, setting: ServerSetting, board: Board) {
     ),
     tooltip: [maskedLine(setting), reason, ...copies.slice(0, LISTED_COPIES).map(describeCopy)],
     icon: waiting > 0 && !trouble ? { name: 'shield', tone: 'warning' } : icon,
-    context: ['hosted', setting.disabled ? 'off' : 'on', setting.url && 'remote', needsSignIn && 'signIn', waiting > 0 && 'review']
+    context: [
+      'hosted',
+      setting.disabled ? 'off' : 'on',
+      setting.url && 'remote',
+      needsSignIn && 'signIn',
+      waiting > 0 && 'review',
+    ]
       .filter(Boolean)
       .join(':'),
     checked: !setting.disabled,
@@ -98,7 +117,12 @@ function serverRow(key: string, setting: ServerSetting, board: Board) {
 const isWaiting = ({ context }: Row) => context === 'held:waiting';
 
 /** The worst of its copies, so that one client's trouble is not hidden by another's health. */
-function standingOf(setting: ServerSetting, copies: Board['copies'], status: HostedStatus | undefined, now: number): Standing {
+function standingOf(
+  setting: ServerSetting,
+  copies: Board['copies'],
+  status: HostedStatus | undefined,
+  now: number,
+): Standing {
   if (setting.disabled) return { text: 'disabled', icon: { name: 'circle-slash', tone: 'muted' } };
   const those = (kind: string) => copies.filter(({ state }) => state.kind === kind);
   const running = those('running').length;
@@ -108,7 +132,12 @@ function standingOf(setting: ServerSetting, copies: Board['copies'], status: Hos
   const [failed] = those('failed').sort((a, b) => b.since - a.since);
   if (failed?.state.kind === 'failed') {
     const text = running > 0 ? `failed for ${failed.client ?? 'one client'}` : 'failed';
-    return { text, icon: { name: 'error', tone: 'bad' }, trouble: true, reason: failed.state.reason };
+    return {
+      text,
+      icon: { name: 'error', tone: 'bad' },
+      trouble: true,
+      reason: failed.state.reason,
+    };
   }
   const starting = those('starting');
   if (starting.some(({ since }) => now - since >= SLOW_MS))
@@ -118,7 +147,13 @@ function standingOf(setting: ServerSetting, copies: Board['copies'], status: Hos
   const reason = status?.problem;
   const text = running > 1 ? `running for ${running} clients` : running > 0 ? 'running' : 'idle';
   if (reason) return { text, icon: { name: 'warning', tone: 'warning' }, reason };
-  return { text, icon: running > 0 ? { name: 'pass-filled', tone: 'good' } : { name: 'circle-large-outline', tone: 'muted' } };
+  return {
+    text,
+    icon:
+      running > 0
+        ? { name: 'pass-filled', tone: 'good' }
+        : { name: 'circle-large-outline', tone: 'muted' },
+  };
 }
 
 function describeCopy({ client, pid, state, since }: Board['copies'][number]): string {
@@ -131,20 +166,33 @@ function toolRow(key: string, setting: ServerSetting, offered: Offered, { config
   const name = prefixed(key, setting, offered.name);
   const id = `tool ${offered.name}`;
   const report = status?.servers[key];
-  const { standing, reason } = report?.tools.find(({ original }) => original === offered.name) ?? {};
+  const { standing, reason } =
+    report?.tools.find(({ original }) => original === offered.name) ?? {};
   if (standing === 'clash' || standing === 'unusable') {
     const description = standing === 'clash' ? 'name is taken' : 'set aside';
-    const row: Row = { id, label: name, description, tooltip: [reason], icon: { name: 'warning', tone: 'warning' } };
+    const row: Row = {
+      id,
+      label: name,
+      description,
+      tooltip: [reason],
+      icon: { name: 'warning', tone: 'warning' },
+    };
     return { row, size: 0 };
   }
 
   const size = report?.sizes[name] ?? JSON.stringify(offered).length;
   const access = config.tools[name];
-  const tool = status?.tools.find((each) => each.name === name) ?? ({ ...offered, name } as unknown as ToolListing);
+  const tool =
+    status?.tools.find((each) => each.name === name) ??
+    ({ ...offered, name } as unknown as ToolListing);
   const row: Row = {
     id,
     label: name,
-    description: dotted(access === 'off' && 'off', access === 'ask' && 'asks every time', tokens(size)),
+    description: dotted(
+      access === 'off' && 'off',
+      access === 'ask' && 'asks every time',
+      tokens(size),
+    ),
     tooltip: [name, typeof offered.description === 'string' && offered.description],
     context: `tool:${name}`,
     checked: access !== 'off',

@@ -23,6 +23,7 @@ export interface Row {
   subject?:
     | { kind: 'tool'; tool: ToolListing & { source?: string } }
     | ({ kind: 'definition' } & Definition)
+    | { kind: 'hosted'; key: string /** By the server's name for it. */; tool?: string }
     | { kind: 'call'; call: AuditedCall }
     | { kind: 'entry'; path: string };
   children?: Row[];

@@ -17,7 +17,13 @@ const PAUSED: Row = {
 };
 
 export function toolsContent(health: Health, calls: readonly AuditedCall[]): Content {
-  const tools = (health.status?.tools ?? []).map((tool) =>
+  // Those of hosted servers are in the Servers view.
+  const hosted = Object.values(health.status?.servers ?? {}).map(({ tools }) => tools);
+  const elsewhere = new Set(
+    hosted.flat().flatMap(({ name, standing }) => (standing === 'accepted' ? name : [])),
+  );
+  const listed = (health.status?.tools ?? []).filter(({ name }) => !elsewhere.has(name));
+  const tools = listed.map((tool) =>
     toolRow(
       tool,
       health.published?.config,

@@ -1,9 +1,9 @@
+import { fillSlots, SLOT } from '../../config/servers.ts';
 import { Failure } from '../../contract/failure.ts';
 import { bytesOf } from '../../net/http/attach.ts';
 import type { Headers } from '../../net/http/message.ts';
 import { type Remote, requireConfidential } from './remote.ts';
 
-const SLOT = /\{\{\s*([\w-]+)\s*\}\}/;
 const HEADER_NAME =
   /^(?!(host|connection|content-length|transfer-encoding|keep-alive|upgrade|expect|proxy-.*)$)[\w!#$%&'*+.^`|~-]+$/i;
 
@@ -23,14 +23,21 @@ export async function configuredHeaders(remote: Remote, signal: AbortSignal): Pr
       if (member === 'secretHeaders') {
         if (!SLOT.test(template)) throw refuse('names no secret. Write it as "Bearer {{name}}".');
         requireConfidential(remote, url);
-        const parts = template
-          .split(SLOT)
-          .map(async (part, index) => (index % 2 ? remote.secret(part, signal) : part));
-        value = (await Promise.all(parts)).join('');
+        value = await fillSlots(template, (secret) => remote.secret(secret, signal));
       }
       if (/(?!\t)\p{Cc}/u.test(value)) throw refuse('has a line break or control character.');
       headers[name.toLowerCase()] = bytesOf(value);
     }
   }
   return headers;
+}
+
+/** The server's own address with the secrets that its `url` names filled in. Any other is kept. */
+export async function configuredUrl(remote: Remote, url: URL, signal: AbortSignal): Promise<URL> {
+  const template = remote.setting.url ?? '';
+  if (url.href !== remote.url.href || !SLOT.test(template)) return url;
+  requireConfidential(remote, url);
+  const read = async (name: string) => encodeURIComponent(await remote.secret(name, signal));
+  const { pathname, search } = new URL(await fillSlots(template, read));
+  return Object.assign(new URL(url), { pathname, search });
 }

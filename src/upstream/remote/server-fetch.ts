@@ -5,7 +5,7 @@ import { isRedirect, MAX_REDIRECTS, redirected } from '../../net/http/redirects.
 import type { SignIn } from '../../store/servers/sign-ins.ts';
 import { SignInNeeded } from './failures.ts';
 import { discard, toRequest, toResponse } from './fetch-shapes.ts';
-import { configuredHeaders } from './headers.ts';
+import { configuredHeaders, configuredUrl } from './headers.ts';
 import { isConfidential, type Remote, requireConfidential } from './remote.ts';
 import type { Tokens } from './tokens.ts';
 
@@ -16,6 +16,7 @@ export function serverFetch(remote: Remote, tokens: Tokens): FetchLike {
   return async (address, init) => {
     const signal = init?.signal ?? new AbortController().signal;
     const request = toRequest(address, init);
+    request.url = await configuredUrl(remote, request.url, signal);
     const configured = await configuredHeaders(remote, signal);
     const usesOAuth = !configured.authorization && isConfidential(url);
 

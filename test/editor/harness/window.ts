@@ -6,7 +6,7 @@ import { vi } from 'vitest';
 import type * as vscode from 'vscode';
 
 export type EditorWindow = Awaited<ReturnType<typeof openWindow>>;
-export type ViewName = 'Approvals' | 'Tools' | 'Clients' | 'Cache' | 'Audit Log';
+export type ViewName = 'Approvals' | 'Tools' | 'Servers' | 'Clients' | 'Cache' | 'Audit Log';
 
 /** For `expect.poll` and `vi.waitUntil`: an editor on a busy machine is slow. */
 export const SOON = { timeout: 20_000 };

@@ -11,7 +11,11 @@ import { type Chosen, type Plan, planImport } from './plan.ts';
 import { planText } from './plan-text.ts';
 
 /** Asks for the inputs, shows what would be added, and adds it. Undefined if the user backs out. */
-export async function host(parts: Parts, candidates: Candidate[], leftOut: string[] = []): Promise<Plan | undefined> {
+export async function host(
+  parts: Parts,
+  candidates: Candidate[],
+  leftOut: string[] = [],
+): Promise<Plan | undefined> {
   const chosen: Chosen[] = [];
   for (const candidate of candidates) {
     const answers = await askInputs(candidate);
@@ -22,8 +26,11 @@ export async function host(parts: Parts, candidates: Candidate[], leftOut: strin
   if (!(await confirm(parts, plan, leftOut))) return undefined;
 
   const taken = takenNames(parts);
-  const clash = (['servers', 'secrets'] as const).flatMap((kind) => taken[kind].filter((name) => Object.hasOwn(plan[kind], name)));
-  if (clash.length > 0) throw new Error(`Nothing was added: ${clash.join(', ')} has been taken since the preview.`);
+  const clash = (['servers', 'secrets'] as const).flatMap((kind) =>
+    taken[kind].filter((name) => Object.hasOwn(plan[kind], name)),
+  );
+  if (clash.length > 0)
+    throw new Error(`Nothing was added: ${clash.join(', ')} has been taken since the preview.`);
 
   const stored: string[] = [];
   try {
@@ -35,7 +42,8 @@ export async function host(parts: Parts, candidates: Candidate[], leftOut: strin
     for (const name of stored) if (!Object.hasOwn(declared, name)) await parts.secrets.delete(name);
   }
   await commands.executeCommand('toolgate.servers.focus');
-  for (const [key, { disabled }] of Object.entries(plan.servers)) if (!disabled) void start(parts, key);
+  for (const [key, { disabled }] of Object.entries(plan.servers))
+    if (!disabled) void start(parts, key);
   return plan;
 }
 
@@ -62,7 +70,10 @@ async function askInputs({ name, server }: Candidate): Promise<Map<string, strin
 }
 
 function confirm({ clients }: Parts, plan: Plan, leftOut: string[]): Promise<boolean> {
-  const add = { label: `$(check) Add ${formatCount(Object.keys(plan.servers).length, 'server')}`, description: 'and start to list the tools' };
+  const add = {
+    label: `$(check) Add ${formatCount(Object.keys(plan.servers).length, 'server')}`,
+    description: 'and start to list the tools',
+  };
   const texts = { file: 'Servers to add', language: 'jsonc', after: planText(plan, leftOut) };
   return clients.previews.showing(texts, undefined, async () => {
     const options = { placeHolder: 'Add what is shown below?', ignoreFocusOut: true };
@@ -71,14 +82,25 @@ function confirm({ clients }: Parts, plan: Plan, leftOut: string[]): Promise<boo
 }
 
 /** Before the settings, so that a locked keychain leaves no server without its key. */
-async function storeValues({ secrets }: Parts, { values }: Plan, stored: string[]): Promise<boolean> {
+async function storeValues(
+  { secrets }: Parts,
+  { values }: Plan,
+  stored: string[],
+): Promise<boolean> {
   const progress = { location: ProgressLocation.Window, title: 'Waiting for the keychain' };
   let place: 'file' | undefined;
   for (const [name, value] of values) {
     for (;;) {
-      const fault = await window.withProgress(progress, () => secrets.set(name, value, place).then(() => undefined, messageOf));
+      const fault = await window.withProgress(progress, () =>
+        secrets.set(name, value, place).then(() => undefined, messageOf),
+      );
       if (fault === undefined) break;
-      const choice = await window.showErrorMessage('No server has been added yet.', { modal: true, detail: fault }, 'Try Again', 'Use a File');
+      const choice = await window.showErrorMessage(
+        'No server has been added yet.',
+        { modal: true, detail: fault },
+        'Try Again',
+        'Use a File',
+      );
       if (!choice) return false;
       place = choice === 'Use a File' ? 'file' : undefined;
     }
@@ -94,6 +116,11 @@ async function writeSettings(parts: Parts, { servers, secrets, off }: Plan): Pro
   );
   // Another server may have had the key before.
   for (const key of Object.keys(servers)) pinsIn(parts.home).forget(key);
-  for (const [setting, added] of Object.entries({ secrets, tools: Object.fromEntries(switches), servers }))
-    if (Object.keys(added).length > 0) await editMap(parts, setting, (map) => ({ ...map, ...added }));
+  for (const [setting, added] of Object.entries({
+    secrets,
+    tools: Object.fromEntries(switches),
+    servers,
+  }))
+    if (Object.keys(added).length > 0)
+      await editMap(parts, setting, (map) => ({ ...map, ...added }));
 }

@@ -24,14 +24,16 @@ export async function addServer(parts: Parts): Promise<void> {
     const entries = entriesTyped(text);
     const { candidates, refused } = candidatesOf(parts, entries);
     const [first] = refused;
-    if (first) throw new Error(entries.length > 1 ? `${first.entry.name}: ${first.cause}` : first.cause);
+    if (first)
+      throw new Error(entries.length > 1 ? `${first.entry.name}: ${first.cause}` : first.cause);
     const fresh = candidates.filter(({ hostedAs }) => hostedAs === undefined);
     if (fresh.length === 0) throw new Error(`it is hosted already, as ${candidates[0]?.hostedAs}`);
     return fresh;
   }
   const text = await window.showInputBox({
     title: 'Add Hosted Server',
-    prompt: 'A command line, a URL, or the JSON from its README. Keys in it are moved into secrets.',
+    prompt:
+      'A command line, a URL, or the JSON from its README. Keys in it are moved into secrets.',
     placeHolder: 'npx -y @modelcontextprotocol/server-memory',
     ignoreFocusOut: true,
     validateInput(typed) {
@@ -65,7 +67,9 @@ export async function importServers(parts: Parts): Promise<void> {
   const { entries, unreadable } = await readSources(sources);
   const { candidates, refused } = candidatesOf(parts, entries);
   const leftOut = [
-    ...refused.map(({ entry, cause }) => `${entry.name} of ${entry.source?.client.name}, as ${cause}.`),
+    ...refused.map(
+      ({ entry, cause }) => `${entry.name} of ${entry.source?.client.name}, as ${cause}.`,
+    ),
     ...unreadable.map(({ source, cause }) => `${shortened(source.file)}, as ${cause}.`),
     ...(workspace.isTrusted ? [] : ["this workspace's files, as it is in Restricted Mode."]),
   ];
@@ -78,15 +82,21 @@ export async function importServers(parts: Parts): Promise<void> {
 
   const picked = await pick(candidates, leftOut.length);
   const fresh = picked.filter(({ hostedAs }) => hostedAs === undefined);
-  const originals = picked.flatMap(({ entries: each }) => each.filter(({ source }) => !source?.repository));
+  const originals = picked.flatMap(({ entries: each }) =>
+    each.filter(({ source }) => !source?.repository),
+  );
   if (fresh.length === 0) return removeOriginals(parts, originals);
 
   if (!(await host(parts, fresh, leftOut))) return;
   const done = `Imported ${formatCount(fresh.length, 'server')}.`;
   if (originals.length === 0) return notify('Information', done);
-  notify('Information', `${done} The originals are still in ${clientsOf(originals)}, outside the policy and the audit.`, {
-    'Remove Originals…': () => removeOriginals(parts, originals),
-  });
+  notify(
+    'Information',
+    `${done} The originals are still in ${clientsOf(originals)}, outside the policy and the audit.`,
+    {
+      'Remove Originals…': () => removeOriginals(parts, originals),
+    },
+  );
 }
 
 const clientsOf = (entries: Entry[]) =>
@@ -98,17 +108,39 @@ async function pick(candidates: Candidate[], leftOut: number): Promise<Candidate
     const items = those.map((candidate): Item => {
       const { name, entries, hostedAs, isProposal, shown } = candidate;
       const file = isProposal && workspace.asRelativePath(entries[0]?.source?.file ?? '');
-      const description = dotted(file || clientsOf(entries), shown.disabled && 'disabled', hostedAs && `as ${hostedAs}`);
+      const description = dotted(
+        file || clientsOf(entries),
+        shown.disabled && 'disabled',
+        hostedAs && `as ${hostedAs}`,
+      );
       const detail = inert(oneLine(inSight(exactLine(shown)), 2000));
-      return { label: inert(oneLine(name, 60)), description: inert(oneLine(description)), detail, picked, candidate };
+      return {
+        label: inert(oneLine(name, 60)),
+        description: inert(oneLine(description)),
+        detail,
+        picked,
+        candidate,
+      };
     });
     return items.length > 0 ? [{ label, kind: QuickPickItemKind.Separator }, ...items] : [];
   }
   const fresh = candidates.filter(({ hostedAs }) => hostedAs === undefined);
   const items = [
-    ...group('yours', true, fresh.filter(({ isProposal }) => !isProposal)),
-    ...group('proposed by this repository', false, fresh.filter(({ isProposal }) => isProposal)),
-    ...group('hosted already: pick to remove the originals', false, candidates.filter((each) => !fresh.includes(each) && !each.isProposal)),
+    ...group(
+      'yours',
+      true,
+      fresh.filter(({ isProposal }) => !isProposal),
+    ),
+    ...group(
+      'proposed by this repository',
+      false,
+      fresh.filter(({ isProposal }) => isProposal),
+    ),
+    ...group(
+      'hosted already: pick to remove the originals',
+      false,
+      candidates.filter((each) => !fresh.includes(each) && !each.isProposal),
+    ),
   ];
   if (items.length === 0) {
     notify('Information', 'Every server that was found is hosted already.');

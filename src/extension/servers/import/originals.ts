@@ -6,11 +6,17 @@ import { holdsKey, looksGenerated, partsOfArgument } from './keys.ts';
 import { type Entry, entriesIn, isYaml, parseSettings, type Source } from './sources.ts';
 
 /** A client's settings without these entries. One that has been edited since it was read stays. */
-export async function withoutEntries(source: Source, whole: string, gone: Entry[]): Promise<string> {
+export async function withoutEntries(
+  source: Source,
+  whole: string,
+  gone: Entry[],
+): Promise<string> {
   const { file, client } = source;
   const mark = whole.startsWith('\ufeff') ? '\ufeff' : '';
   const isGone = ({ name, folder, value }: Entry) =>
-    gone.some((other) => isDeepStrictEqual([other.name, other.folder, other.value], [name, folder, value]));
+    gone.some((other) =>
+      isDeepStrictEqual([other.name, other.folder, other.value], [name, folder, value]),
+    );
 
   /** The entries, and all that is beside them. */
   async function read(text: string) {
@@ -46,19 +52,24 @@ async function withoutItem(text: string, path: Path): Promise<string> {
 
 /** Makes a function that masks the keys of `entries`, and any others, in the text of their file. */
 export function maskerFor(entries: Entry[]): (text: string) => string {
-  const keys = entries.flatMap(({ value }) => keysIn(value, '')).sort((a, b) => b.length - a.length);
+  const keys = entries
+    .flatMap(({ value }) => keysIn(value, ''))
+    .sort((a, b) => b.length - a.length);
   const spellings = keys.flatMap((key) => [JSON.stringify(key).slice(1, -1), key]);
   return (text) =>
     spellings
       .reduce((masked, key) => masked.replaceAll(key, MASK), text)
       .replaceAll(/[\w+-]{16,}/g, (word) => (looksGenerated(word) ? MASK : word))
-      .replaceAll(/[^\r\n]+/g, (line) => (line.includes(MASK) || /[{[]\s*$/.test(line) ? line : redactText(line)));
+      .replaceAll(/[^\r\n]+/g, (line) =>
+        line.includes(MASK) || /[{[]\s*$/.test(line) ? line : redactText(line),
+      );
 }
 
 function keysIn(value: unknown, name: string): string[] {
   if (typeof value === 'string') return value.length > 3 && holdsKey(value, name) ? [value] : [];
   if (typeof value !== 'object' || !value) return [];
-  if (!Array.isArray(value)) return Object.entries(value).flatMap(([key, member]) => keysIn(member, key));
+  if (!Array.isArray(value))
+    return Object.entries(value).flatMap(([key, member]) => keysIn(member, key));
   return value.map(String).flatMap((word, index, words) => {
     const parts = partsOfArgument(word, words[index - 1]);
     return keysIn(parts.value, parts.label);

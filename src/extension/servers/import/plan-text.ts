@@ -3,18 +3,31 @@ import { inSight } from '../change-text.ts';
 import type { Plan } from './plan.ts';
 
 /** What the user sees before anything is written. It reads no value of a secret. */
-export function planText({ servers, secrets, off, notes }: Omit<Plan, 'values'>, leftOut: string[]): string {
+export function planText(
+  { servers, secrets, off, notes }: Omit<Plan, 'values'>,
+  leftOut: string[],
+): string {
   const names = Object.keys(secrets);
   const stored = names.filter((name) => !secrets[name]?.env);
   const remarks = [
     'This is added to your user settings, and then runs for every AI client.',
-    stored.length > 0 && `${formatCount(stored.length, 'key')} will be kept as secrets, outside the settings.`,
-    ...names.map((name) => secrets[name]?.env && `${name} is read from ${secrets[name].env}, which each client must pass on.`),
-    ...Object.entries(off).map(([key, tools]) => tools.length > 0 && `${key}: ${tools.join(', ')} will stay off.`),
+    stored.length > 0 &&
+      `${formatCount(stored.length, 'key')} will be kept as secrets, outside the settings.`,
+    ...names.map(
+      (name) =>
+        secrets[name]?.env &&
+        `${name} is read from ${secrets[name].env}, which each client must pass on.`,
+    ),
+    ...Object.entries(off).map(
+      ([key, tools]) => tools.length > 0 && `${key}: ${tools.join(', ')} will stay off.`,
+    ),
     ...Object.entries(notes).flatMap(([key, lines]) => lines.map((line) => `${key}: ${line}`)),
     ...leftOut.map((line) => `Left out: ${line}`),
   ].flatMap((line) => (line ? `// ${inSight(oneLine(line, 400))}` : []));
-  const added = { 'toolgate.servers': servers, ...(names.length > 0 && { 'toolgate.secrets': secrets }) };
+  const added = {
+    'toolgate.servers': servers,
+    ...(names.length > 0 && { 'toolgate.secrets': secrets }),
+  };
   // The question covers the first lines.
   return `\n\n\n${remarks.join('\n')}\n${inSight(JSON.stringify(added, null, 2))}\n`;
 }
