@@ -1,13 +1,16 @@
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Answer, Request } from '../contract/approval.ts';
+import { forApprover } from '../policy/for-approver.ts';
 import { redactLine } from '../policy/redact.ts';
 import { grantsIn, MAX_QUESTIONS, type Question, questionsIn } from '../store/approvals.ts';
 import type { Home } from '../store/home.ts';
 import { listLive } from '../store/live.ts';
 
 /** The call that asks. */
-export interface Asker extends Pick<Question, 'id' | 'client' | 'tool' | 'arguments'> {
+export interface Asker extends Pick<Question, 'id' | 'client' | 'tool'> {
+  /** What the user is to judge. */
+  arguments(): Promise<unknown>;
   /** The arguments in full, to which "once" is bound. */
   input: unknown;
   waitSeconds: number;
@@ -41,13 +44,14 @@ export async function seekApproval(home: Home, request: Request, asker: Asker): 
   if (standing) return standing;
   if (waitSeconds === 0) return { kind: 'unasked' };
   if (!hasEditor()) return NO_EDITOR;
+  const shown = forApprover(await asker.arguments());
   if (questions.list().length >= MAX_QUESTIONS) {
     return { kind: 'unasked', remark: `${MAX_QUESTIONS} calls already wait for the user.` };
   }
 
   const target = redactLine(request.target);
   const expires = Date.now() + waitSeconds * 1000;
-  const asking = { id, pid: process.pid, client, tool, arguments: asker.arguments };
+  const asking = { id, pid: process.pid, client, tool, arguments: shown };
   questions.put(id, { ...request, ...asking, target, fingerprint, expires });
   try {
     for (let waited = 0; ; waited += POLL_MS) {

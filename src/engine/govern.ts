@@ -3,7 +3,6 @@ import { Failure } from '../contract/failure.ts';
 import { lazy } from '../contract/lazy.ts';
 import { screen } from '../net/guard.ts';
 import type { Scope } from '../net/scope.ts';
-import { CUT } from '../policy/redact-arguments.ts';
 import { describeTarget } from '../policy/target.ts';
 import { isRecord } from '../schema/json-schema.ts';
 import type { CallFacts } from '../store/audit/record.ts';
@@ -30,7 +29,7 @@ export function govern(parts: Parts, admitted: Admitted, settings: Settings): Pr
     if (plan.target) await screen(scope, plan.target);
     // A user who has just allowed this very call is not asked about it twice.
     if (asksEveryTime(scope, call.tool) && facts.approval !== 'once')
-      await confirm(scope, admitted);
+      await confirm(parts, admitted, scope);
 
     const { setting, key, limit } = limitOf(scope.settings.config, tool);
     await scope.limiter.enforce(setting, key, limit);
@@ -57,7 +56,10 @@ function scopeFor(parts: Parts, admitted: Admitted, settings: Settings, clock: C
         id: record.request_id,
         client: record.client,
         tool: record.tool_name,
-        arguments: asGiven(record.arguments, call.arguments),
+        async arguments() {
+          const disclosed = await admitted.plan.disclose?.(contextFor(parts, admitted, scope));
+          return disclosed?.arguments ?? asGiven(input, call.arguments);
+        },
         input,
         waitSeconds: scope.settings.config.approvals.waitSeconds,
         signal,
@@ -81,12 +83,10 @@ function scopeFor(parts: Parts, admitted: Admitted, settings: Settings, clock: C
   return scope;
 }
 
-/** The redacted arguments with no defaults, which would only be more for the user to read. */
-function asGiven(redacted: unknown, given: unknown): unknown {
-  if (!isRecord(redacted) || !isRecord(given)) return redacted;
-  return Object.fromEntries(
-    Object.entries(redacted).filter(([name]) => name in given || name === CUT),
-  );
+/** The arguments with no defaults, which would only be more for the user to read. */
+function asGiven(input: unknown, given: unknown): unknown {
+  if (!isRecord(input) || !isRecord(given)) return input;
+  return Object.fromEntries(Object.entries(input).filter(([name]) => name in given));
 }
 
 function checkSwitches(scope: Scope, tool: string): void {
@@ -100,9 +100,15 @@ function checkSwitches(scope: Scope, tool: string): void {
 
 const asksEveryTime = (scope: Scope, tool: string) => scope.settings.config.tools[tool] === 'ask';
 
-async function confirm(scope: Scope, { call: { tool }, plan }: Admitted): Promise<void> {
+async function confirm(parts: Parts, admitted: Admitted, scope: Scope): Promise<void> {
+  const {
+    call: { tool },
+    plan,
+  } = admitted;
+  const { subject = plan.subject ?? tool } =
+    (await plan.disclose?.(contextFor(parts, admitted, scope))) ?? {};
   const reason = `${tool} is set to ask every time`;
-  const target = plan.target ? describeTarget(plan.target) : (plan.subject ?? tool);
+  const target = plan.target ? describeTarget(plan.target) : subject;
   const request = { target, reason, scope: `every call of ${tool}` };
   const answer = await scope.ask(request, () => asksEveryTime(scope, tool));
   if (isApproval(answer) || answer.kind === 'settled') return;

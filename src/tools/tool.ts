@@ -80,12 +80,20 @@ export interface ToolResult<Output = Record<string, unknown>> {
 /** A hosted server said that the call failed. */
 export const isRelayedError = ({ relayed, setback }: ToolResult) => Boolean(relayed && setback);
 
+/** What a user who is asked about a call sees in place of its `subject` and its arguments. */
+export interface Disclosure {
+  subject?: string;
+  arguments?: unknown;
+}
+
 /** A call whose arguments make sense, and that has done nothing yet. */
 export interface Plan<Output = Record<string, unknown>> {
   /** Where it will go first. A call that is refused there uses none of the rate limit. */
   target?: Target;
   /** What it will do, for a user who is asked about a call with no `target`. */
   subject?: string;
+  /** More exactly, where the arguments do not say it all. It has no effects, and may refuse. */
+  disclose?: (context: ToolContext) => Promise<Disclosure>;
   /** What the user's rules have against these arguments. Asked before the user is. */
   refusal?: () => Promise<Refusal | undefined>;
   /** It changes nothing, so it may be tried again. */

@@ -2,35 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { answer } from '../../src/extension/approvals/answer.ts';
 import { grantsIn, MAX_QUESTIONS, questionsIn } from '../../src/store/approvals.ts';
-import { listLive, presenceIn } from '../../src/store/live.ts';
+import { listLive } from '../../src/store/live.ts';
+import { editorOn } from '../support/approver.ts';
 import { connect } from '../support/client.ts';
 import { allowing, startEngine } from '../support/engine.ts';
 import { auditOf, configure, everythingIn, scratchHome } from '../support/home.ts';
 import { reply, startOrigin } from '../support/origin.ts';
-
-/** This process stands in for an open editor. */
-function editorOn(home) {
-  const presence = presenceIn(home);
-  presence.announce({ kind: 'editor', focusedAt: Date.now() });
-  onTestFinished(() => presence.withdraw());
-  const waiting = (count = 1) =>
-    vi.waitUntil(
-      () => {
-        const questions = questionsIn(home).list();
-        return questions.length === count && questions;
-      },
-      { timeout: 10_000, interval: 10 },
-    );
-  return {
-    presence,
-    waiting,
-    async say(choice) {
-      const [question] = await waiting();
-      answer(home, question, choice);
-      return question;
-    },
-  };
-}
 
 async function setUp(config = {}, options = {}) {
   const origin = await startOrigin(reply('hello'));

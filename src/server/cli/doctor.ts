@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { formatFault } from '../../authoring/review.ts';
 import { Failure, messageOf } from '../../contract/failure.ts';
 import { PRODUCT } from '../../contract/product.ts';
+import { formatCount } from '../../contract/text.ts';
 import { listAuditFiles } from '../../store/audit/files.ts';
 import { listCacheFiles } from '../../store/cache/files.ts';
 import { type Home, makeDirectory } from '../../store/home.ts';
@@ -72,5 +73,5 @@ function checkHome({ root }: Home): string {
 
 function sizeOf(files: { size: number }[]): string {
   const bytes = files.reduce((sum, { size }) => sum + size, 0);
-  return `${files.length} files, ${(bytes / 2 ** 20).toFixed(1)} MB`;
+  return `${formatCount(files.length, 'file')}, ${(bytes / 2 ** 20).toFixed(1)} MB`;
 }

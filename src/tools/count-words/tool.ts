@@ -1,4 +1,5 @@
 import { lazy } from '../../contract/lazy.ts';
+import { disclosingFile } from '../file/disclose.ts';
 import { ENCODING_ARGUMENT, PATH_ARGUMENT } from '../file/schema.ts';
 import { defineTool, READS_LOCALLY, timeoutArgument } from '../tool.ts';
 
@@ -25,7 +26,7 @@ export const countWords = defineTool({
     properties: { characters: count, words: count, lines: count },
   },
   plan: (input) => ({
-    subject: `counting the words in ${input.path}`,
+    disclose: disclosingFile('counting the words in', input.path),
     safe: true,
     timeout: input.timeout,
     run: async (context) => (await loadCount()).count(input, context),

@@ -34,9 +34,7 @@ export async function withFile<T>(
   context: ToolContext,
   use: (file: OpenFile) => Promise<T>,
 ): Promise<T> {
-  const policy = await filePolicy(context);
-  const { error, ...file } = await find(path, policy, context);
-  uphold(decideOnFile(policy, file), file, context);
+  const { policy, file, error } = await admit(path, context);
   const fail = (cause: unknown): never => {
     throw unreadable(file.given, cause);
   };
@@ -59,6 +57,14 @@ export async function withFile<T>(
   } finally {
     await handle.close();
   }
+}
+
+/** The file that a path really leads to, if the policy lets it be read. */
+export async function admit(path: string, context: ToolContext) {
+  const policy = await filePolicy(context);
+  const { error, ...file } = await find(path, policy, context);
+  uphold(decideOnFile(policy, file), file, context);
+  return { policy, file, error };
 }
 
 /** The first meaning of the path that exists, or else the first. */

@@ -4,7 +4,7 @@ import { lazy } from '../../contract/lazy.ts';
 import { compileNow } from '../../schema/compile-now.ts';
 import type { Place, Problem } from '../../schema/json-schema.ts';
 import { prepare } from '../prepare.ts';
-import { COMMAND_OUTPUT, runTemplate } from '../run-command/template.ts';
+import { COMMAND_OUTPUT, discloseTemplate, runTemplate } from '../run-command/template.ts';
 import { compileCall } from '../template/call.ts';
 import { compileTemplate, type PlacedSlot, type Report } from '../template/template.ts';
 import { checkSlots, variableOf } from '../template/variable.ts';
@@ -50,7 +50,7 @@ export function defineOwnTool(
   }
 
   const inputs = Object.keys(inputSchema.properties);
-  const behaviour = behaviourOf(name, definition, { toolNamed, inputs }, report);
+  const behaviour = behaviourOf(definition, { toolNamed, inputs }, report);
   if (!behaviour || problems.length > 0) return problems;
   const { slots, safe, plan, ...traits } = behaviour;
   const unused = inputs.filter((input) => !slots.some((slot) => slot.name === input));
@@ -86,7 +86,6 @@ function ownMember(values: Values, key: string): unknown {
 }
 
 function behaviourOf(
-  name: string,
   definition: Definition,
   surroundings: Surroundings,
   report: Report,
@@ -96,7 +95,7 @@ function behaviourOf(
     report({ place: [], message: `must have exactly one of ${KINDS.join(', ')}.` });
     return undefined;
   }
-  if (definition.command) return fromCommand(name, definition.command, surroundings.inputs, report);
+  if (definition.command) return fromCommand(definition.command, surroundings.inputs, report);
   if (definition.workflow) return fromWorkflow(definition.workflow, surroundings, report);
 
   const key = kind as keyof typeof BASES;
@@ -113,18 +112,15 @@ function behaviourOf(
     basedOn: base.name,
     outputSchema: base.outputSchema,
     plan(values) {
-      const { plan } = prepare(
-        base,
-        call.fill((slot) => variableOf(values[slot.name])(slot.path)),
-      );
+      const filled = call.fill((slot) => variableOf(values[slot.name])(slot.path));
+      const { plan } = prepare(base, filled);
       if (plan instanceof Failure) throw plan;
-      return plan;
+      return { ...plan, disclose: async () => ({ arguments: filled }) };
     },
   };
 }
 
 function fromCommand(
-  name: string,
   command: NonNullable<Definition['command']>,
   inputs: string[],
   report: Report,
@@ -144,7 +140,7 @@ function fromCommand(
     basedOn: 'run_command',
     outputSchema: COMMAND_OUTPUT,
     plan: (values) => ({
-      subject: `${name} (${command.program})`,
+      disclose: (context) => discloseTemplate(command, values, context),
       timeout: command.timeout,
       run: (context) => runTemplate(command, values, context),
     }),
@@ -167,6 +163,7 @@ function fromWorkflow(
     plan: (values) => ({
       safe,
       timeout: WORKFLOW_SECONDS,
+      disclose: async () => ({ arguments: { ...values, 'its steps': written.steps } }),
       run: (context) => startWorkflow(workflow, values, context).result,
     }),
   };

@@ -1,4 +1,5 @@
 import { lazy } from '../../contract/lazy.ts';
+import { disclosingFile } from '../file/disclose.ts';
 import { ENCODING_ARGUMENT, PATH_ARGUMENT } from '../file/schema.ts';
 import { PAGE_FIELDS, SELECT_ARGUMENT } from '../shape/schema.ts';
 import { defineTool, invalid, READS_LOCALLY } from '../tool.ts';
@@ -42,7 +43,7 @@ export const readLocalFile = defineTool({
       throw invalid('offset cannot be used with select. Pass the handle to read_result.');
     }
     return {
-      subject: `reading ${input.path}`,
+      disclose: disclosingFile('reading', input.path),
       safe: true,
       run: async (context) => (await loadRead()).read(input, context),
     };

@@ -8,7 +8,7 @@ import { patternsFor } from '../../policy/spellings.ts';
 import { type Environment, minimalEnvironment } from '../../store/process/environment.ts';
 import { locateProgram, resolveFolder } from '../../store/process/locate.ts';
 import { startTree } from '../../store/process/tree.ts';
-import { invalid, type ToolContext } from '../tool.ts';
+import { type Disclosure, invalid, type ToolContext } from '../tool.ts';
 import { fillArguments, fillInput, type Values } from './arguments.ts';
 import { present } from './present.ts';
 import { watch } from './watch.ts';
@@ -16,25 +16,44 @@ import { watch } from './watch.ts';
 /** Nobody is at a terminal, and a model pays for every escape code. */
 const UNATTENDED = { NO_COLOR: '1', TERM: 'dumb' };
 
-export async function run(template: CommandTemplate, values: Values, context: ToolContext) {
-  const { signal, config } = context;
+/** All that is to be started, but for its secrets. Whatever can be refused is, here. */
+function resolveCommand(template: CommandTemplate, values: Values, context: ToolContext) {
   const cwd = resolveFolder(context.roots[0] ?? process.cwd(), template.cwd);
   const environment = (secrets?: Environment) =>
     minimalEnvironment(context.env, {
       inherit: template.inheritEnv,
       added: { ...UNATTENDED, ...template.env, ...secrets },
     });
-  const unstarted = (error: unknown): never => {
+  let path: string;
+  try {
+    path = locateProgram({ program: template.program, cwd, env: environment() });
+  } catch (error) {
     throw whyUnstarted(template.program, error);
-  };
-
-  // Whatever can be refused is, before a secret's store asks the user to unlock it.
-  const path = await Promise.resolve({ program: template.program, cwd, env: environment() })
-    .then(locateProgram)
-    .catch(unstarted);
+  }
   const args = fillArguments(template, values, { platform: process.platform, path });
-  const input = fillInput(template, values);
+  return { path, args, cwd, environment, input: fillInput(template, values) };
+}
 
+export function disclose(
+  template: CommandTemplate,
+  values: Values,
+  context: ToolContext,
+): Disclosure {
+  const { args, cwd, input } = resolveCommand(template, values, context);
+  const words = [template.program, ...args].map((word) =>
+    /^[\w@%+=:,./-]+$/.test(word) ? word : JSON.stringify(word),
+  );
+  const command = words.join(' ');
+  return {
+    subject: `run ${command}`,
+    arguments: { command, in: cwd, ...(input && { stdin: input }) },
+  };
+}
+
+export async function run(template: CommandTemplate, values: Values, context: ToolContext) {
+  const { signal, config } = context;
+  // First, so that a secret's store does not ask the user to unlock it for nothing.
+  const { path, args, cwd, environment, input } = resolveCommand(template, values, context);
   const secrets: Environment = {};
   for (const [variable, name] of Object.entries(template.secrets ?? {})) {
     secrets[variable] = await context.secret(name);
@@ -47,7 +66,9 @@ export async function run(template: CommandTemplate, values: Values, context: To
 
   signal.throwIfAborted();
   const env = environment(secrets);
-  const tree = await startTree({ program: path, args, cwd, env }).catch(unstarted);
+  const tree = await startTree({ program: path, args, cwd, env }).catch((error: unknown) => {
+    throw whyUnstarted(template.program, error);
+  });
   tree.child.stdin.end(input);
   const ended = await watch(tree, collector, context);
   if (!timedOut(signal)) signal.throwIfAborted();

@@ -36,3 +36,11 @@ export async function runTemplate(
 ): Promise<ToolResult<CommandOutput>> {
   return (await loadRun()).run(template, values, context);
 }
+
+export async function discloseTemplate(
+  template: CommandTemplate,
+  values: Values,
+  context: ToolContext,
+) {
+  return (await loadRun()).disclose(template, values, context);
+}

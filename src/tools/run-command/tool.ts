@@ -2,9 +2,8 @@ import { inputSchemaOf } from '../../config/input.ts';
 import type { Config } from '../../config/schema.ts';
 import { lazy } from '../../contract/lazy.ts';
 import type { ToolListing } from '../../contract/messages.ts';
-import { oneLine } from '../../contract/text.ts';
-import { ACTS_ON_THE_WORLD, defineTool } from '../tool.ts';
-import { COMMAND_OUTPUT, runTemplate } from './template.ts';
+import { ACTS_ON_THE_WORLD, defineTool, type ToolContext } from '../tool.ts';
+import { COMMAND_OUTPUT, discloseTemplate, runTemplate } from './template.ts';
 
 const loadChoice = lazy(() => import('./choice.ts'));
 
@@ -27,15 +26,17 @@ export const runCommand = defineTool({
   },
   outputSchema: COMMAND_OUTPUT,
   listAs: withCommands,
-  plan: ({ command: name, arguments: given = {} }) => ({
-    subject: `run the command "${oneLine(name, 80)}"`,
-    timeout: ({ commands }) => commands[name]?.timeout,
-    async run(context) {
-      const { choose } = await loadChoice();
-      const { command, values } = choose(context.config.commands, name, given);
-      return runTemplate(command, values, context);
-    },
-  }),
+  plan({ command: name, arguments: given = {} }) {
+    const chosen = async ({ config }: ToolContext) => {
+      const { command, values } = (await loadChoice()).choose(config.commands, name, given);
+      return [command, values] as const;
+    };
+    return {
+      timeout: ({ commands }) => commands[name]?.timeout,
+      disclose: async (context) => discloseTemplate(...(await chosen(context)), context),
+      run: async (context) => runTemplate(...(await chosen(context)), context),
+    };
+  },
 });
 
 /** Lists each command with its arguments, and the tool not at all while there are none. */

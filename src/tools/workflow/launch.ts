@@ -1,18 +1,24 @@
 import { formatProblem, type Problem } from '../../schema/json-schema.ts';
 import { suggestName } from '../../schema/nearest.ts';
 import { invalid, type Tool, type ToolContext } from '../tool.ts';
-import { compileWorkflow } from './compile.ts';
+import { compileWorkflow, type Workflow } from './compile.ts';
 import { inBackground } from './jobs.ts';
 import { startWorkflow, type WorkflowResult } from './run.ts';
 import type { WrittenWorkflow } from './schema.ts';
 
 export { poll } from './jobs.ts';
 
-/** Checks a workflow that a caller sent, and runs it. */
 export async function launch(
   written: WrittenWorkflow & { background?: boolean },
   context: ToolContext,
 ): Promise<WorkflowResult> {
+  const workflow = await check(written, context);
+  const start = (within: ToolContext) => startWorkflow(workflow, {}, within);
+  return written.background ? inBackground(start, context) : start(context).result;
+}
+
+/** Compiles a workflow that a caller sent, or refuses it. */
+export async function check(written: WrittenWorkflow, context: ToolContext): Promise<Workflow> {
   const { config } = context;
   const tools = await context.tools();
   function toolNamed(name: string): Tool | string {
@@ -28,8 +34,7 @@ export async function launch(
   if (problems.length > 0) {
     throw invalid(`${problems.slice(0, 10).map(formatProblem).join(' ')} Nothing was run.`);
   }
-  const start = (within: ToolContext) => startWorkflow(workflow, {}, within);
-  return written.background ? inBackground(start, context) : start(context).result;
+  return workflow;
 }
 
 /** The tool, or why it cannot be a step. */

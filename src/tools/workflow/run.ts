@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { Failure, toFailure } from '../../contract/failure.ts';
+import { formatCount } from '../../contract/text.ts';
 import { isRecord } from '../../schema/json-schema.ts';
 import { readable } from '../shape/readable.ts';
 import { replyRoom, showText } from '../shape/show.ts';
@@ -77,7 +78,7 @@ async function present(run: Run, entries: Entry[]): Promise<WorkflowResult> {
   const shown = await showText(text, { room, syntax }, context);
   const notes = [note, shown.note].filter(Boolean).join(' ');
   const output = { status: 'done', steps, ...shown, note: notes || undefined };
-  const summary = `${entries.length} steps, ${run.calls} calls`;
+  const summary = `${formatCount(entries.length, 'step')}, ${formatCount(run.calls, 'call')}`;
   return { output, content: [readable(output)], summary };
 }
 

@@ -39,6 +39,8 @@ export const workflow = defineTool({
     return {
       subject: `a workflow of ${[...new Set(steps.map(({ tool }) => tool))].join(', ')}`,
       timeout,
+      // Nobody should be asked about one that cannot run.
+      disclose: async (context) => (await loadLaunch()).check(input, context).then(() => ({})),
       run: async (context) => (await loadLaunch()).launch(input, context),
     };
   },
