@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { hasSignIn } from '../src/store/servers/sign-ins.ts';
+import { hasSignIn } from '../src/store/servers/sign-in-slot.ts';
 import { SignInNeeded } from '../src/upstream/remote/transport.ts';
 import { runCli } from './support/client.ts';
 import { configure, everythingIn, scratchHome } from './support/home.ts';

@@ -5,7 +5,7 @@ import { storedNames } from '../../store/secrets/records.ts';
 import { removeServerLog } from '../../store/servers/logs.ts';
 import { offersIn } from '../../store/servers/offers.ts';
 import { pinsIn } from '../../store/servers/pins.ts';
-import { hasSignIn } from '../../store/servers/sign-ins.ts';
+import { hasSignIn } from '../../store/servers/sign-in-slot.ts';
 import { setEnabled } from './actions.ts';
 import { editMap, type Given, keyOf, type Parts, recordIn, serversOf } from './parts.ts';
 import { forgetSignIn } from './sign-in.ts';

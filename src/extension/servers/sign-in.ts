@@ -3,7 +3,7 @@ import { env, ProgressLocation, Uri, window } from 'vscode';
 import { inert, oneLine } from '../../contract/text.ts';
 import { parseJson } from '../../schema/coerce.ts';
 import { requestRestart } from '../../store/servers/restarts.ts';
-import { hasSignIn } from '../../store/servers/sign-ins.ts';
+import { hasSignIn } from '../../store/servers/sign-in-slot.ts';
 import { notify } from '../notify.ts';
 import { cliOf } from '../server/cli.ts';
 import { start } from './actions.ts';

@@ -1,14 +1,14 @@
 import { hash } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ServerSetting } from '../../config/servers.ts';
 import { Failure } from '../../contract/failure.ts';
 import { parseJson } from '../../schema/coerce.ts';
 import type { Home } from '../home.ts';
 import { deleteSecret, storeSecret } from '../secrets/manage.ts';
-import { readRecord, recordPath } from '../secrets/records.ts';
+import { readRecord } from '../secrets/records.ts';
 import { secretReader } from '../secrets/values.ts';
 import { inTurn } from '../turns.ts';
+import { hasSignIn, slotOf } from './sign-in-slot.ts';
 
 /** What a sign-in to a remote server left: its tokens, and all that a refresh needs. */
 export interface SignIn {
@@ -23,21 +23,6 @@ export interface SignIn {
   tokenEndpoint?: string;
   /** The secret of a client in the settings is not copied here. */
   client: { id: string; secret?: string; authMethod: string };
-}
-
-/**
- * Sign-ins are kept as secrets are, but in a folder of their own, where no setting or call can
- * name one.
- */
-function slotOf(home: Home, key: string) {
-  const name = `oauth-${hash('sha256', key).slice(0, 24)}`;
-  return { name, home: { ...home, secrets: join(home.secrets, 'oauth') } };
-}
-
-/** Reads no token, so it never unlocks the keychain. */
-export function hasSignIn(home: Home, key: string): boolean {
-  const slot = slotOf(home, key);
-  return existsSync(recordPath(slot.home, slot.name));
 }
 
 /** Change a sign-in only within `inTurn`. */
