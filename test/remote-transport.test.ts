@@ -197,6 +197,7 @@ test.each([
   [{ secretHeaders: { 'X-Key': 'inline' } }, 'names no secret'],
   [{ headers: { Host: 'other' } }, 'has a name that cannot be set'],
   [{ headers: { 'X-A': 'a\r\nX-B: b' } }, 'has a line break'],
+  [{ url: 'http://lan.test/', headers: { Authorization: `Bearer ${VALUE}` } }, 'only over HTTPS'],
   [{ url: 'http://lan.test/', secretHeaders: { 'X-Key': '{{key}}' } }, 'only over HTTPS'],
 ])('the entry %j is refused before anything is sent', async (entry, message) => {
   const origin = await startOrigin();

@@ -7,7 +7,7 @@ export class SignInNeeded extends Failure {
     const how =
       'The user can sign in from the Servers view in the editor, or with: ' +
       `toolgate sign-in ${/^[\w.-]+$/.test(key) ? key : JSON.stringify(key)} --home "${home.root}"`;
-    super('CONFIG', `The server "${key}" ${why}. ${how}`);
+    super('CONFIG', `The server "${key}" ${why}. ${how}`, { sign_in: key });
   }
 }
 

@@ -2,10 +2,17 @@ import { fillSlots, SLOT } from '../../config/servers.ts';
 import { Failure } from '../../contract/failure.ts';
 import { bytesOf } from '../../net/http/attach.ts';
 import type { Headers } from '../../net/http/message.ts';
+import { isSecretName } from '../../policy/redact.ts';
 import { type Remote, requireConfidential } from './remote.ts';
 
+const SCHEME = /^\w+ +/;
 const HEADER_NAME =
   /^(?!(host|connection|content-length|transfer-encoding|keep-alive|upgrade|expect|proxy-.*)$)[\w!#$%&'*+.^`|~-]+$/i;
+
+/** One that was written into the settings, or taken from a variable. A short word is an option. */
+function isCredential(name: string, value: string): boolean {
+  return isSecretName(name) && value.replace(SCHEME, '').length >= 12;
+}
 
 /** The headers of the server's entry, with its secrets filled in. For its own origin only. */
 export async function configuredHeaders(remote: Remote, signal: AbortSignal): Promise<Headers> {
@@ -24,6 +31,10 @@ export async function configuredHeaders(remote: Remote, signal: AbortSignal): Pr
         if (!SLOT.test(template)) throw refuse('names no secret. Write it as "Bearer {{name}}".');
         requireConfidential(remote, url);
         value = await fillSlots(template, (secret) => remote.secret(secret, signal));
+      }
+      if (member === 'headers' && isCredential(name, value)) {
+        requireConfidential(remote, url);
+        remote.concealer.add(value.replace(SCHEME, ''));
       }
       if (/(?!\t)\p{Cc}/u.test(value)) throw refuse('has a line break or control character.');
       headers[name.toLowerCase()] = bytesOf(value);
