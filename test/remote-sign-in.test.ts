@@ -34,10 +34,23 @@ test.each(KINDS)('a %s server is signed in to, refreshed and signed out of', asy
   }
   expect(oauth.remote.calls).toHaveLength(5);
 
-  expect((await runCli(home, 'sign-out', 'far')).stdout).toContain('Signed out of "far".');
+  expect((await runCli(home, 'sign-out', 'far')).stdout).toBe('Signed out of "far".\n');
+  expect(oauth.refreshTokens.size).toBe(0);
   await expect(call('echo')).rejects.toBeInstanceOf(SignInNeeded);
   await expect(reach(home)).rejects.toThrow(`toolgate sign-in far --home "${home.root}"`);
   expect(everythingIn(home)).not.toMatch(ISSUED);
+});
+
+test('a sign-out deletes the tokens when they cannot be revoked, or the entry is gone', async () => {
+  const { oauth, home } = await signedIn();
+  oauth.refreshTokens.clear();
+  expect((await runCli(home, 'sign-out', 'far')).stdout).toContain('could not be revoked');
+  expect(hasSignIn(home, 'far')).toBe(false);
+
+  await signIn(home);
+  configure(home, {});
+  expect((await runCli(home, 'sign-out', 'far')).stdout).toContain('Signed out');
+  expect((await runCli(home, 'sign-out', 'far')).stdout).toContain('Not signed in');
 });
 
 test('tokens are in an owner-only file that is not among the secrets', async () => {

@@ -15,7 +15,7 @@ const homeFor = ({ url }, entry = {}, more = {}) =>
 
 async function homeWithKey(remote, more = {}) {
   const entry = { headers: { 'X-Team': 'blue' }, secretHeaders: { 'X-Key': 'Key {{key}}' } };
-  const home = homeFor(remote, entry, more);
+  const home = homeFor(remote, entry, { secrets: { key: {} }, ...more });
   await storeInFile(home, 'key', VALUE);
   return home;
 }
@@ -142,6 +142,22 @@ test('a POST on a kept connection that is dropped is not sent again', async () =
   const { call } = await reach(homeFor(remote));
   await expect(call('echo')).rejects.toThrow('The POST was sent and may have taken effect');
   expect(remote.requests.filter(isCall)).toHaveLength(1);
+});
+
+test.each(KINDS)('a secret in the url of a %s server is filled in', async (kind) => {
+  const prefix = `/${encodeURIComponent(VALUE)}`;
+  const remote = await startRemote(kind, {
+    before(request, response) {
+      if (!request.url.startsWith(prefix)) return response.writeHead(401).end();
+      request.url = request.url.slice(prefix.length);
+    },
+  });
+  remote.endpoint = 'messages';
+  const home = await homeWithKey({ url: `${remote.origin}/{{key}}/mcp` });
+  const { call } = await reach(home);
+  expect(await call('echo', prefix)).toBe('/[redacted]');
+  await storeInFile(home, 'key', 'an old one');
+  await expect(call('echo')).rejects.toThrow('refused its credentials');
 });
 
 test('the type sse skips the search for a newer transport', async () => {

@@ -70,6 +70,10 @@ export async function startProtected(kind = 'modern') {
     const { pathname, searchParams } = new URL(request.url, authority.url);
     if (pathname === '/authorize') return authorize(Object.fromEntries(searchParams), response);
     if (pathname === '/token') return token(request, response);
+    if (pathname === '/revoke') {
+      const known = state.refreshTokens.delete(new URLSearchParams(request.body).get('token'));
+      return response.writeHead(known ? 200 : 503).end();
+    }
     if (pathname === '/register') {
       const [asked, client_id] = [JSON.parse(request.body), randomUUID()];
       state.clients.set(client_id, { redirect: asked.redirect_uris[0] });
@@ -80,6 +84,7 @@ export async function startProtected(kind = 'modern') {
       authorization_endpoint: `${authority.url}/authorize`,
       token_endpoint: `${authority.url}/token`,
       registration_endpoint: `${authority.url}/register`,
+      revocation_endpoint: `${authority.url}/revoke`,
       response_types_supported: ['code'],
       code_challenge_methods_supported: ['S256'],
       token_endpoint_auth_methods_supported: ['none', 'client_secret_basic'],

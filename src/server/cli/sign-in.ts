@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
-import { Failure } from '../../contract/failure.ts';
+import { Failure, messageOf } from '../../contract/failure.ts';
 import { lazy } from '../../contract/lazy.ts';
 import { usable } from '../../engine/parts.ts';
 import { resolveWithSystem } from '../../net/resolver.ts';
@@ -15,6 +15,8 @@ import { requestRestart } from '../../store/servers/restarts.ts';
 import { signInOf } from '../../store/servers/sign-ins.ts';
 import { openRemote, type Remote } from '../../upstream/remote/remote.ts';
 import { type SignInOptions, signIn } from '../../upstream/remote/sign-in.ts';
+import { answerDeadline } from '../../upstream/remote/oauth-fetch.ts';
+import { revoke } from '../../upstream/remote/sign-out.ts';
 import type { Launch } from './client.ts';
 import { plain, print } from './terminal.ts';
 
@@ -64,12 +66,20 @@ export async function signInTo({ home }: Launch, key: string, flags: SignInFlags
   }
 }
 
-/** Reads no settings, so that it works for a server that has been removed from them. */
+/** The tokens are deleted also if the server has left the settings, or they cannot be read. */
 export async function signOutOf({ home }: Launch, key: string): Promise<void> {
+  const remote = await remoteFor(home, key).catch(() => undefined);
   const stored = signInOf(home, key, process.env);
-  const wasSignedIn = await stored.inTurn(() => stored.remove());
-  if (wasSignedIn) requestRestart(home, key);
-  await print(plain(wasSignedIn ? `Signed out of "${key}".` : `Not signed in to "${key}".`));
+  const [last, wasSignedIn] = await stored.inTurn(async () => [
+    remote && (await stored.get(remote.setting, answerDeadline()).catch(() => undefined)),
+    await stored.remove(),
+  ] as const);
+  if (!wasSignedIn) return print(plain(`Not signed in to "${key}".`));
+
+  requestRestart(home, key);
+  const remark = remote && last && (await revoke(remote, last).catch(messageOf));
+  remote?.close();
+  await print(plain(`Signed out of "${key}". ${remark ?? ''}`.trim()));
 }
 
 async function remoteFor(home: Home, key: string): Promise<Remote> {

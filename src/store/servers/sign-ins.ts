@@ -21,6 +21,7 @@ export interface SignIn {
   resource?: string;
   issuer: string;
   tokenEndpoint?: string;
+  revocationEndpoint?: string;
   /** The secret of a client in the settings is not copied here. */
   client: { id: string; secret?: string; authMethod: string };
 }

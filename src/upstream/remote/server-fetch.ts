@@ -1,11 +1,12 @@
 import { extractWWWAuthenticateParams, type FetchLike } from '@modelcontextprotocol/client';
+import { SLOT } from '../../config/servers.ts';
 import { Failure } from '../../contract/failure.ts';
 import type { Headers, HttpRequest } from '../../net/http/message.ts';
 import { isRedirect, MAX_REDIRECTS, redirected } from '../../net/http/redirects.ts';
 import type { SignIn } from '../../store/servers/sign-ins.ts';
 import { SignInNeeded } from './failures.ts';
 import { discard, toRequest, toResponse } from './fetch-shapes.ts';
-import { configuredHeaders, configuredUrl } from './headers.ts';
+import { configuredHeaders, configuredUrl } from './entry.ts';
 import { isConfidential, type Remote, requireConfidential } from './remote.ts';
 import type { Tokens } from './tokens.ts';
 
@@ -16,7 +17,6 @@ export function serverFetch(remote: Remote, tokens: Tokens): FetchLike {
   return async (address, init) => {
     const signal = init?.signal ?? new AbortController().signal;
     const request = toRequest(address, init);
-    request.url = await configuredUrl(remote, request.url, signal);
     const configured = await configuredHeaders(remote, signal);
     const usesOAuth = !configured.authorization && isConfidential(url);
 
@@ -45,9 +45,9 @@ export function serverFetch(remote: Remote, tokens: Tokens): FetchLike {
 
     discard(response.body);
     const offersOAuth = signIn ?? setting.oauth ?? challenge.resourceMetadataUrl;
-    const hasSecrets = Object.keys(setting.secretHeaders ?? {}).length > 0;
+    const hasSecrets = SLOT.test(JSON.stringify([setting.url, setting.secretHeaders]));
     if (configured.authorization || (hasSecrets && !offersOAuth)) {
-      const next = `The user can check the headers in servers.${key}, and the secrets that they name.`;
+      const next = `The user can check servers.${key}, and the secrets that it names.`;
       throw new Failure(
         'CONFIG',
         `The server "${key}" refused its credentials (HTTP 401). ${next}`,
@@ -67,7 +67,7 @@ export async function follow(
 ): Promise<Response> {
   const refuse = (what: string) =>
     new Failure('NETWORK', `The server "${remote.key}" ${what}. Check servers.${remote.key}.url.`);
-  let { url } = first;
+  let url = await configuredUrl(remote, first.url, signal);
   let isOwn = true;
 
   for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {

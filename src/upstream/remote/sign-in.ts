@@ -7,6 +7,7 @@ import {
   type OAuthClientProvider,
   type OAuthDiscoveryState,
   OAuthError,
+  type OAuthMetadata,
   type OAuthTokens,
   selectClientAuthMethod,
 } from '@modelcontextprotocol/client';
@@ -18,7 +19,7 @@ import { decideOnName } from '../../policy/decide.ts';
 import { httpTarget } from '../../policy/target.ts';
 import type { SignIn } from '../../store/servers/sign-ins.ts';
 import { discard, toRequest } from './fetch-shapes.ts';
-import { configuredHeaders } from './headers.ts';
+import { configuredHeaders } from './entry.ts';
 import { answerDeadline, oauthFailure, oauthFetch } from './oauth-fetch.ts';
 import { type Remote, requireConfidential } from './remote.ts';
 import { follow } from './server-fetch.ts';
@@ -149,6 +150,7 @@ async function startFlow(remote: Remote, redirectUrl: string, state: string) {
       resource,
       issuer: discovery.authorizationServerUrl,
       tokenEndpoint: metadata?.token_endpoint,
+      revocationEndpoint: (metadata as OAuthMetadata | undefined)?.revocation_endpoint,
       client: {
         id: client.client_id,
         secret: clientId ? undefined : client.client_secret,

@@ -73,14 +73,9 @@ export function openTokens(remote: Remote) {
 
 /** Gives nothing if the sign-in is over for good. A passing fault throws, and the sign-in stays. */
 async function refresh(remote: Remote, stored: SignIn, refreshToken: string) {
-  const { client, issuer, tokenEndpoint, resource } = stored;
-  const named = remote.setting.oauth?.clientSecret;
+  const { issuer, tokenEndpoint, resource } = stored;
   try {
-    const clientInformation = {
-      client_id: client.id,
-      client_secret: client.secret ?? (named && (await remote.secret(named, answerDeadline()))),
-      token_endpoint_auth_method: client.authMethod,
-    };
+    const clientInformation = await clientOf(remote, stored);
     // Nothing is discovered anew, so the token goes only to where it came from.
     const metadata = { token_endpoint: tokenEndpoint } as AuthorizationServerMetadata;
     const fetchFn = oauthFetch(remote);
@@ -90,6 +85,15 @@ async function refresh(remote: Remote, stored: SignIn, refreshToken: string) {
     if (error instanceof OAuthError && FINAL.test(error.code)) return undefined;
     throw oauthFailure(remote, `The sign-in to "${remote.key}" could not be refreshed`, error);
   }
+}
+
+export async function clientOf(remote: Remote, { client }: SignIn) {
+  const named = remote.setting.oauth?.clientSecret;
+  return {
+    client_id: client.id,
+    client_secret: client.secret ?? (named && (await remote.secret(named, answerDeadline()))),
+    token_endpoint_auth_method: client.authMethod,
+  };
 }
 
 /** What is kept of a token response. */

@@ -6,6 +6,8 @@ import { isSecretName } from '../../policy/redact.ts';
 import { type Remote, requireConfidential } from './remote.ts';
 
 const SCHEME = /^\w+ +/;
+/** As the URL parser leaves it. */
+const ESCAPED_SLOT = /(?:%7B|\{){2}(?:%20)*[\w-]+(?:%20)*(?:%7D|\}){2}/g;
 const HEADER_NAME =
   /^(?!(host|connection|content-length|transfer-encoding|keep-alive|upgrade|expect|proxy-.*)$)[\w!#$%&'*+.^`|~-]+$/i;
 
@@ -43,12 +45,17 @@ export async function configuredHeaders(remote: Remote, signal: AbortSignal): Pr
   return headers;
 }
 
-/** The server's own address with the secrets that its `url` names filled in. Any other is kept. */
+/**
+ * Fills in the secrets that the entry's `url` names, in an address at the server's origin. The SDK
+ * never sees them, so an SSE endpoint that it resolved against `url` has the same slots.
+ */
 export async function configuredUrl(remote: Remote, url: URL, signal: AbortSignal): Promise<URL> {
-  const template = remote.setting.url ?? '';
-  if (url.href !== remote.url.href || !SLOT.test(template)) return url;
+  const names = (remote.setting.url ?? '').split(SLOT).filter((_part, index) => index % 2);
+  if (names.length === 0 || url.origin !== remote.url.origin) return url;
   requireConfidential(remote, url);
-  const read = async (name: string) => encodeURIComponent(await remote.secret(name, signal));
-  const { pathname, search } = new URL(await fillSlots(template, read));
-  return Object.assign(new URL(url), { pathname, search });
+  const template = (url.pathname + url.search).replaceAll(ESCAPED_SLOT, decodeURI);
+  const filled = await fillSlots(template, async (name) =>
+    names.includes(name) ? encodeURIComponent(await remote.secret(name, signal)) : `{{${name}}}`,
+  );
+  return new URL(url.origin + filled);
 }
