@@ -13,9 +13,9 @@ import { openResults } from '../../store/results.ts';
 import { secretReader } from '../../store/secrets/values.ts';
 import { requestRestart } from '../../store/servers/restarts.ts';
 import { signInOf } from '../../store/servers/sign-ins.ts';
+import { answerDeadline } from '../../upstream/remote/oauth-fetch.ts';
 import { openRemote, type Remote } from '../../upstream/remote/remote.ts';
 import { type SignInOptions, signIn } from '../../upstream/remote/sign-in.ts';
-import { answerDeadline } from '../../upstream/remote/oauth-fetch.ts';
 import { revoke } from '../../upstream/remote/sign-out.ts';
 import type { Launch } from './client.ts';
 import { plain, print } from './terminal.ts';
@@ -70,10 +70,13 @@ export async function signInTo({ home }: Launch, key: string, flags: SignInFlags
 export async function signOutOf({ home }: Launch, key: string): Promise<void> {
   const remote = await remoteFor(home, key).catch(() => undefined);
   const stored = signInOf(home, key, process.env);
-  const [last, wasSignedIn] = await stored.inTurn(async () => [
-    remote && (await stored.get(remote.setting, answerDeadline()).catch(() => undefined)),
-    await stored.remove(),
-  ] as const);
+  const [last, wasSignedIn] = await stored.inTurn(
+    async () =>
+      [
+        remote && (await stored.get(remote.setting, answerDeadline()).catch(() => undefined)),
+        await stored.remove(),
+      ] as const,
+  );
   if (!wasSignedIn) return print(plain(`Not signed in to "${key}".`));
 
   requestRestart(home, key);

@@ -4,9 +4,9 @@ import { Failure } from '../../contract/failure.ts';
 import type { Headers, HttpRequest } from '../../net/http/message.ts';
 import { isRedirect, MAX_REDIRECTS, redirected } from '../../net/http/redirects.ts';
 import type { SignIn } from '../../store/servers/sign-ins.ts';
+import { configuredHeaders, configuredUrl } from './entry.ts';
 import { SignInNeeded } from './failures.ts';
 import { discard, toRequest, toResponse } from './fetch-shapes.ts';
-import { configuredHeaders, configuredUrl } from './entry.ts';
 import { isConfidential, type Remote, requireConfidential } from './remote.ts';
 import type { Tokens } from './tokens.ts';
 

@@ -19,7 +19,11 @@ export async function revoke(remote: Remote, signIn: SignIn): Promise<void> {
       body.set('client_id', client_id);
       if (client_secret && client.authMethod !== 'none') body.set('client_secret', client_secret);
     }
-    const response = await oauthFetch(remote)(revocationEndpoint, { method: 'POST', headers, body });
+    const response = await oauthFetch(remote)(revocationEndpoint, {
+      method: 'POST',
+      headers,
+      body,
+    });
     discard(response.body);
     if (!response.ok) throw new Failure('FAILED', `the answer was HTTP ${response.status}.`);
   } catch (error) {
