@@ -3,9 +3,15 @@ const { createServer } = require('node:net');
 const { runInThisContext } = require('node:vm');
 const vscode = require('vscode');
 
-/** Each window listens beside its first folder. A request is a function's source and its argument. */
 exports.activate = () => {
-  const path = `${vscode.workspace.workspaceFolders?.[0].uri.fsPath ?? `${process.env.HOME}/empty`}.sock`;
+  listen();
+  // A workspace file's folders can arrive after activation.
+  vscode.workspace.onDidChangeWorkspaceFolders(listen);
+};
+
+/** Each window listens beside its first folder. A request is a function's source and its argument. */
+function listen() {
+  const path = `${vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? `${process.env.HOME}/empty`}.sock`;
   rmSync(path, { force: true });
   createServer({ allowHalfOpen: true }, (socket) => {
     const chunks = [];
@@ -20,4 +26,4 @@ exports.activate = () => {
       }
     });
   }).listen(path);
-};
+}
