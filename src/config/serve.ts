@@ -1,5 +1,7 @@
 const FROM_NEXT_START = 'Applies from the next start of `toolgate serve`.';
 
+export const SERVE_PORT = 7345;
+
 /** The members of the `serve` section. */
 export const SERVE = {
   allowedHosts: {

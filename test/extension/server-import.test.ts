@@ -11,7 +11,7 @@ import { entriesTyped } from '../../src/extension/servers/import/typed.ts';
 import { fc } from '../support/property.ts';
 
 const KEY = 'q7Zr2Lw9Xc4Vb8Nm1Ks5';
-const AROUND = { userHome: '/home/u', hosted: {}, port: 7777 };
+const AROUND = { userHome: '/home/u', hosted: {} };
 
 function imported(entries, { answers = {}, hosted = {}, secrets = [] } = {}) {
   const { candidates, refused } = candidatesAmong(entries, { ...AROUND, hosted });
@@ -310,8 +310,9 @@ test.each([
   [{ command: 'npx', args: ['github:someone/mcp-toolgate'] }, true],
   [{ command: 'sh', args: ['-c', 'exec toolgate --home x'] }, true],
   [{ command: { path: 'node', args: ['dist/toolgate.js'] } }, true],
-  [{ url: 'http://localhost:7777/mcp' }, true],
-  [{ command: 'npx', args: ['mcp-remote', 'http://127.0.0.1:7777/mcp'] }, true],
+  [{ url: 'http://localhost:7345/mcp' }, true],
+  [{ command: 'npx', args: ['mcp-remote', 'http://127.0.0.1:7345/mcp'] }, true],
+  [{ url: 'https://a.test', headers: { Authorization: `Bearer toolgate_${'a'.repeat(64)}` } }, true],
   [{ url: 'http://localhost:7778/mcp' }, false],
   [
     { command: 'files', args: ['/src/mcp-toolgate', '/src/toolgate', '--project', 'toolgate'] },

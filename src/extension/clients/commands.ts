@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, sep } from 'node:path';
 import { env, type QuickPickItem, QuickPickItemKind, Uri, window } from 'vscode';
+import type { Config } from '../../config/schema.ts';
 import { messageOf } from '../../contract/failure.ts';
 import { PRODUCT } from '../../contract/product.ts';
 import { inert } from '../../contract/text.ts';
@@ -10,8 +11,9 @@ import { notify } from '../notify.ts';
 import type { Launch } from '../server/launch.ts';
 import type { RowHandle } from '../views/tree.ts';
 import { STANDINGS } from './clients-view.ts';
-import { clientSettings, formatOf } from './entry.ts';
+import { type Access, clientSettings, formatOf, withProfile } from './entry.ts';
 import type { Previews } from './preview.ts';
+import { askProfile } from './profile.ts';
 import { applyChange } from './settings-file.ts';
 import { hasEntry, openSettings, type Surveyed } from './survey.ts';
 
@@ -22,19 +24,25 @@ export interface ClientParts {
   survey(this: void): Promise<Surveyed[]>;
   /** Installs the server, and gives the entry that starts it. */
   install(this: void): Promise<Launch>;
+  profiles(this: void): Config['profiles'];
   onChanged(this: void): void;
 }
 
 type Item = QuickPickItem & { run?(): Promise<void> };
 
-export function clientCommands({ home, previews, survey, install, onChanged }: ClientParts) {
+export function clientCommands(parts: ClientParts) {
+  const { home, previews, survey, install, profiles, onChanged } = parts;
+
   /** Adds the entry that `launch` gives, or with no launch removes it. */
   async function change(target: Surveyed, launch?: Launch): Promise<void> {
     const { client, file } = target;
     const place = shortened(file);
+    let access: Access | undefined;
     try {
       const { text: before, settings } = await openSettings(client, file);
-      const after = launch ? settings.withEntry(launch) : settings.withoutEntry();
+      access = launch && (await askProfile(profiles(), client.name, settings.profile));
+      if (launch && !access) return;
+      const after = launch ? settings.withEntry(launch, access) : settings.withoutEntry();
       if (after === (before ?? '')) {
         const standing = launch ? 'is configured already' : 'has no entry';
         return notify('Information', `${client.name} ${standing} in ${place}.`);
@@ -52,7 +60,7 @@ export function clientCommands({ home, previews, survey, install, onChanged }: C
       notify('Error', `${place} was left as it is: ${messageOf(error)}.`, {
         'Try Again': () => change(target, launch),
         ...(existsSync(file) && { 'Open File': () => open(file) }),
-        ...(launch && { 'Copy Entry': () => copyEntryFor(target, launch) }),
+        ...(launch && { 'Copy Entry': () => copyEntryFor(target, launch, access) }),
       });
     } finally {
       onChanged();
@@ -62,7 +70,10 @@ export function clientCommands({ home, previews, survey, install, onChanged }: C
   const connect = async (target: Surveyed) => change(target, await install());
 
   async function copyEntry(): Promise<void> {
-    const entry = { mcpServers: { [PRODUCT.name]: await install() } };
+    const launch = await install();
+    const access = await askProfile(profiles(), 'this entry');
+    if (!access) return;
+    const entry = { mcpServers: { [PRODUCT.name]: { ...launch, args: withProfile(launch.args, access) } } };
     await env.clipboard.writeText(JSON.stringify(entry, null, 2));
     notify('Information', "Copied a stdio entry. Paste it into your AI client's MCP settings.");
   }
@@ -123,8 +134,8 @@ async function pick(placeHolder: string, items: Item[]): Promise<void> {
 }
 
 /** In the client's own format, to be pasted by hand. */
-async function copyEntryFor({ client, file }: Surveyed, launch: Launch): Promise<void> {
-  await env.clipboard.writeText(clientSettings(client, await formatOf(file), '').withEntry(launch));
+async function copyEntryFor({ client, file }: Surveyed, launch: Launch, access?: Access): Promise<void> {
+  await env.clipboard.writeText(clientSettings(client, await formatOf(file), '').withEntry(launch, access));
   window.setStatusBarMessage(`$(check) Copied the entry for ${client.name}`, 3000);
 }
 

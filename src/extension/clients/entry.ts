@@ -9,11 +9,18 @@ import { jsonc } from './formats/jsonc.ts';
 /** What a client's settings say of this server. A `different` entry starts something else. */
 export type EntryState = 'absent' | 'current' | 'different' | 'disabled';
 
+/** What a client may use. With no profile, everything. */
+export interface Access {
+  profile?: string;
+}
+
 /** The text of a client's settings, as far as our entry goes. */
 export interface ClientSettings {
   state(launch: Launch): EntryState;
-  /** Keeps what the user has added to an entry that is there. */
-  withEntry(launch: Launch): string;
+  /** The profile that its entry names. */
+  profile?: string;
+  /** Keeps what the user has added to an entry that is there, and its profile unless told. */
+  withEntry(launch: Launch, access?: Access): string;
   withoutEntry(): string;
 }
 
@@ -38,6 +45,8 @@ export function clientSettings(client: KnownClient, format: Format, whole: strin
     return { entry, rest: [others, otherServers] };
   }
   const { entry, rest } = read(text);
+  const oldArgs = isRecord(entry) && Array.isArray(entry.args) ? entry.args.map(String) : [];
+  const had = splitProfile(oldArgs);
 
   /** A slip in an edit must not reach a file that holds someone's keys and history. */
   function checked(edited: string, expected: EntryState, launch?: Launch): string {
@@ -47,12 +56,12 @@ export function clientSettings(client: KnownClient, format: Format, whole: strin
     throw new Error('its layout cannot be edited safely');
   }
 
-  function updated(old: Record<string, unknown>, launch: Launch): string {
+  function updated(old: Record<string, unknown>, launch: Launch, access: Access): string {
+    const { command, args } = launch;
+    const changed = access.profile === had.profile ? {} : { args: withProfile(had.args, access) };
     const changes = [
       ...Object.entries(client.fields ?? {}).filter(([key]) => !(key in old)),
-      ...(starts(old, launch)
-        ? []
-        : Object.entries({ command: launch.command, args: launch.args })),
+      ...Object.entries(starts(old, launch) ? changed : { command, args: withProfile(args, access) }),
       ...switchesOff(old).map(([key, off]) => [key, !off] as const),
     ].map(([key, value]) => ({ at: [...path, key], value }));
     for (const [name, value] of Object.entries(launch.env))
@@ -67,13 +76,27 @@ export function clientSettings(client: KnownClient, format: Format, whole: strin
 
   return {
     state: (launch) => stateOf(entry, launch),
-    withEntry(launch) {
+    profile: had.profile,
+    withEntry(launch, access = had) {
       // The keys of an entry for a URL would contradict ours.
       const isStdio = isRecord(entry) && typeof entry.command === 'string';
-      return checked(isStdio ? updated(entry, launch) : replaced(launch), 'current', launch);
+      const edited = isStdio ? updated(entry, launch, access) : replaced({ ...launch, args: withProfile(launch.args, access) });
+      return checked(edited, 'current', launch);
     },
     withoutEntry: () => checked(format.remove(text, path), 'absent'),
   };
+}
+
+export function withProfile(args: string[], { profile }: Access): string[] {
+  return profile === undefined ? args : [...args, `--profile=${profile}`];
+}
+
+function splitProfile(args: string[]): Access & { args: string[] } {
+  const at = args.findIndex((arg) => /^--profile(=|$)/.test(arg));
+  const flag = args[at];
+  if (flag === undefined) return { args };
+  if (flag === '--profile') return { profile: args[at + 1], args: args.toSpliced(at, 2) };
+  return { profile: flag.slice('--profile='.length), args: args.toSpliced(at, 1) };
 }
 
 function stateOf(entry: unknown, launch: Launch | undefined): EntryState {

@@ -109,6 +109,7 @@ export function clientRoster({ context, home, bundled, settings, log }: RosterPa
       previews,
       install,
       survey,
+      profiles: () => settings.published.value?.config?.profiles ?? {},
       onChanged: () => void refresh(),
     }),
   };

@@ -9,6 +9,7 @@ import { recentCalls } from '../activity/recent-calls.ts';
 import type { Facts, Report } from '../reports/report.ts';
 import { CATALOG, type Setting } from '../settings/catalog.ts';
 import { describeServer, type Health, isPaused, problemsOf } from '../views/health.ts';
+import { withoutServerValues } from './server-values.ts';
 
 export interface Surroundings {
   home: Home;
@@ -45,7 +46,7 @@ export async function diagnosticsReport(surroundings: Surroundings): Promise<Rep
     },
     sections: [
       { title: 'Problems', content: scrub(problemsOf(health).join('\n')) },
-      { title: 'Checks', content: scrub(doctor) },
+      { title: 'Checks', content: scrub(withoutServerValues(doctor, typed('servers'))) },
       {
         title: 'Connected clients',
         content: scrub(servers.map((line) => oneLine(line)).join('\n')),

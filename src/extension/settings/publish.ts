@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { checkConfig, defaultConfig, type Outcome } from '../../config/parse.ts';
 import { CONFIG_VERSION, type Config } from '../../config/schema.ts';
 import { messageOf } from '../../contract/failure.ts';
-import { formatProblem } from '../../schema/json-schema.ts';
+import { formatProblem, type Problem } from '../../schema/json-schema.ts';
 import { type Settings, toSettings, writeConfigFile } from '../../store/config-file.ts';
 import type { Home } from '../../store/home.ts';
 import { SECTION } from './catalog.ts';
@@ -43,7 +43,7 @@ export async function publish(home: Home, values: Values, source = ''): Promise<
     return { config, editor: config.editor, problems: faults, paused };
   }
   const own = checkConfig({ editor: structuredClone(values.editor) ?? {} });
-  const problems = (settings.ok ? [] : settings.problems).map(({ place, message }) =>
+  const problems = (settings.ok ? [] : settings.problems).map(unquoted).map(({ place, message }) =>
     formatProblem({ place: [SECTION, ...place], message }),
   );
   return {
@@ -51,6 +51,14 @@ export async function publish(home: Home, values: Values, source = ''): Promise<
     problems: [...faults, ...damage, ...problems],
     paused,
   };
+}
+
+/** What a hosted server is given may be a key, however short, and so may a mistyped name there. */
+function unquoted({ place, message }: Problem): Problem {
+  if (place[0] !== 'servers' || !/^(env|headers|secrets|secretHeaders|url|args)$/.test(String(place[2])))
+    return { place, message };
+  const isName = /^[\w-]*$/.test(String(place[3] ?? ''));
+  return { place: place.slice(0, isName ? 4 : 3), message: message.replace(/; got .*/, '.') };
 }
 
 /** What a server would make of these values. */

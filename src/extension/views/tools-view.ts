@@ -18,11 +18,7 @@ const PAUSED: Row = {
 
 export function toolsContent(health: Health, calls: readonly AuditedCall[]): Content {
   // Those of hosted servers are in the Servers view.
-  const hosted = Object.values(health.status?.servers ?? {}).map(({ tools }) => tools);
-  const elsewhere = new Set(
-    hosted.flat().flatMap(({ name, standing }) => (standing === 'accepted' ? name : [])),
-  );
-  const listed = (health.status?.tools ?? []).filter(({ name }) => !elsewhere.has(name));
+  const listed = (health.status?.tools ?? []).filter(({ server }) => server === undefined);
   const tools = listed.map((tool) =>
     toolRow(
       tool,

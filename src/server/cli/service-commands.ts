@@ -1,14 +1,14 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { SERVE_PORT } from '../../config/serve.ts';
 import type { Launch } from './client.ts';
 
-const DEFAULT_PORT = 7345;
 
 /** Adds `serve` and `token`. */
 export function defineServiceCommands(program: Command, launch: () => Launch): void {
   program
     .command('serve')
     .description('serve MCP to any number of clients, over Streamable HTTP and WebSocket')
-    .option('--port <number>', 'with 0, any free one', parsePort, DEFAULT_PORT)
+    .option('--port <number>', 'with 0, any free one', parsePort, SERVE_PORT)
     .option('--host <address>', 'the address to listen on', '127.0.0.1')
     .option('--no-auth', 'need no token; only on loopback')
     .action(async (flags: { port: number; host: string; auth: boolean }) => {

@@ -22,8 +22,6 @@ export interface Candidate {
 export interface Surroundings {
   userHome: string;
   hosted: Record<string, ServerSetting>;
-  /** Of `toolgate serve`. */
-  port?: number;
 }
 
 const MAX_ENTRY_LENGTH = 64 * 1024;
@@ -36,7 +34,7 @@ export function candidatesAmong(entries: Entry[], surroundings: Surroundings) {
     try {
       if (JSON.stringify(entry.value ?? null).length > MAX_ENTRY_LENGTH)
         throw new Error('it is over 64 KB');
-      if (isOurselves(entry, surroundings.port)) {
+      if (isOurselves(entry)) {
         // In a client it is expected, and not worth a word.
         if (entry.source) continue;
         throw new Error('it is Toolgate itself');

@@ -1,3 +1,4 @@
+import { SERVE_PORT } from '../../../config/serve.ts';
 import { PRODUCT } from '../../../contract/product.ts';
 import { isRecord } from '../../../schema/json-schema.ts';
 import type { Entry } from './sources.ts';
@@ -5,12 +6,15 @@ import type { Entry } from './sources.ts';
 /** Our bin, bundle, launcher or package. A folder that only has our name is none of them. */
 const OUR_PROGRAM =
   /^toolgate$|(^|[\\/])(\.?bin[\\/]toolgate|toolgate\.(m?js|cmd|exe))$|^(?![\\/~.]|[a-z]:\\)(.*[/:])?mcp-toolgate(\.git)?([@#:].*)?$|mcp-toolgate-[\d.]+\.tgz$/i;
+/** Of `toolgate serve`, at whatever address. */
+const OUR_TOKEN = /\btoolgate_[\da-f]{64}\b/;
 const LOOPBACK = /^https?:\/\/(?:localhost|127\.0\.0\.1|\[::1\]):(\d+)/i;
 
-/** Whether an entry leads back here, which would loop. `port` is that of `toolgate serve`. */
-export function isOurselves({ name, value }: Entry, port?: number): boolean {
+/** Whether an entry leads back here, which would loop. */
+export function isOurselves({ name, value }: Entry): boolean {
   if (name.toLowerCase() === PRODUCT.name) return true;
   if (!isRecord(value)) return false;
+  if (OUR_TOKEN.test(JSON.stringify(value))) return true;
   const launch = { ...value, ...[value.command, value.transport].find(isRecord) };
   const { command, path, args, url, httpUrl, serverUrl } = launch;
   const texts = [command, path, args, url, httpUrl, serverUrl]
@@ -22,6 +26,6 @@ export function isOurselves({ name, value }: Entry, port?: number): boolean {
   return words.some((word, index) => {
     // As in `--project toolgate`.
     const isOptionValue = word === 'toolgate' && /^--(?!yes$)\w/.test(words[index - 1] ?? '');
-    return (OUR_PROGRAM.test(word) && !isOptionValue) || Number(LOOPBACK.exec(word)?.[1]) === port;
+    return (OUR_PROGRAM.test(word) && !isOptionValue) || Number(LOOPBACK.exec(word)?.[1]) === SERVE_PORT;
   });
 }
