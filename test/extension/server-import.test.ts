@@ -312,7 +312,10 @@ test.each([
   [{ command: { path: 'node', args: ['dist/toolgate.js'] } }, true],
   [{ url: 'http://localhost:7345/mcp' }, true],
   [{ command: 'npx', args: ['mcp-remote', 'http://127.0.0.1:7345/mcp'] }, true],
-  [{ url: 'https://a.test', headers: { Authorization: `Bearer toolgate_${'a'.repeat(64)}` } }, true],
+  [
+    { url: 'https://a.test', headers: { Authorization: `Bearer toolgate_${'a'.repeat(64)}` } },
+    true,
+  ],
   [{ url: 'http://localhost:7778/mcp' }, false],
   [
     { command: 'files', args: ['/src/mcp-toolgate', '/src/toolgate', '--project', 'toolgate'] },
@@ -344,6 +347,10 @@ describe('typed text', () => {
       { notes: { command: 'node', args: ['C:\\notes\\dist\\index.js'] } },
     ],
     ['https://mcp.example.com/mcp', { example: { url: 'https://mcp.example.com/mcp' } }],
+    [
+      '```json {"a": {"command": "b", "disabled": "true"}} ```',
+      { a: { command: 'b', disabled: true } },
+    ],
     ['"a": {"command": "b"},', { a: { command: 'b' } }],
     [
       '{"mcpServers": {"a": {"command": "b", "env": {"K": "<YOUR_KEY>"}}}}',

@@ -10,7 +10,13 @@ function content({ states = [], tools = [], changes = [], switches = {}, setting
   return serversContent({
     config: { servers: { a: { command: 'run', ...setting } }, tools: switches },
     listings: new Map(tools.length > 0 ? [['a', { tools, changes }]] : []),
-    copies: states.map(([kind, since = 10_000], pid) => ({ key: 'a', pid, since, client: `c${pid}`, state: { kind, reason: 'no' } })),
+    copies: states.map(([kind, since = 10_000], pid) => ({
+      key: 'a',
+      pid,
+      since,
+      client: `c${pid}`,
+      state: { kind, reason: 'no' },
+    })),
     status: undefined,
     now: 10_000,
   });
@@ -25,7 +31,10 @@ describe('the view', () => {
     [[['running'], ['failed']], 'failed for c1', 'a failed for c1'],
     [[['failed'], ['signInNeeded']], 'needs sign-in', 'a needs sign-in'],
   ])('copies %j read "%s"', (states, text, headline) => {
-    expect(content({ states })).toMatchObject({ rows: [{ description: text }], description: headline });
+    expect(content({ states })).toMatchObject({
+      rows: [{ description: text }],
+      description: headline,
+    });
   });
 
   test('only the tools that a client is given count towards the cost', () => {
@@ -33,7 +42,11 @@ describe('the view', () => {
     const changes = [{ name: 'new', standing: 'new', after: tools[2] }];
     const [row] = content({ tools, changes, switches: { a_off: 'off' } }).rows;
     expect(row.description).toBe('idle · 1 to review · 1 of 3 tools · ~1k tokens');
-    expect(row.children.map(({ label, checked }) => [label, checked])).toEqual([['new', undefined], ['a_on', true], ['a_off', false]]);
+    expect(row.children.map(({ label, checked }) => [label, checked])).toEqual([
+      ['new', undefined],
+      ['a_on', true],
+      ['a_off', false],
+    ]);
   });
 
   test.each([
@@ -57,8 +70,14 @@ describe('a change', () => {
   test('of any text is all printable, in short lines', () => {
     fc.assert(
       fc.property(fc.string({ unit: 'binary', maxLength: 300, size: 'max' }), (text) => {
-        const lines = shown({ name: text, description: text, inputSchema: { [text]: text } }).split('\n');
-        expect(lines.filter((line) => /[\p{C}\p{Zl}\p{Zp}]/u.test(line) || Array.from(line).length > 100)).toEqual([]);
+        const lines = shown({ name: text, description: text, inputSchema: { [text]: text } }).split(
+          '\n',
+        );
+        expect(
+          lines.filter(
+            (line) => /[\p{C}\p{Zl}\p{Zp}]/u.test(line) || Array.from(line).length > 100,
+          ),
+        ).toEqual([]);
       }),
     );
   });
@@ -71,13 +90,38 @@ describe('removing the originals', () => {
     const gone = entries.filter(({ name }) => names.includes(name));
     return { source, gone, entries, after: await withoutEntries(source, text, gone) };
   }
-  const YAML = '# mine\nmcpServers:\n  - name: a\n    command: a\n  # about b\n  - name: b\n    command: b\nrules: [x]\n';
+  const YAML =
+    '# mine\nmcpServers:\n  - name: a\n    command: a\n  # about b\n  - name: b\n    command: b\nrules: [x]\n';
 
   test.each([
-    ['continue', 'config.yaml', YAML, ['a'], '# mine\nmcpServers:\n  # about b\n  - name: b\n    command: b\nrules: [x]\n'],
-    ['continue', 'config.yaml', YAML, ['a', 'b'], '# mine\nmcpServers: []\n  # about b\nrules: [x]\n'],
-    ['codex', 'c.toml', 'x = 1 # mine\n\n[mcp_servers.a]\ncommand = "a"\n', ['a'], 'x = 1 # mine\n'],
-    ['claude-code', 'c.json', '\ufeff{"projects": {"/p": {"n": 1, "mcpServers": {"a": {}}}}}', ['a'], '\ufeff{"projects": {"/p": {"n": 1, "mcpServers": {}}}}'],
+    [
+      'continue',
+      'config.yaml',
+      YAML,
+      ['a'],
+      '# mine\nmcpServers:\n  # about b\n  - name: b\n    command: b\nrules: [x]\n',
+    ],
+    [
+      'continue',
+      'config.yaml',
+      YAML,
+      ['a', 'b'],
+      '# mine\nmcpServers: []\n  # about b\nrules: [x]\n',
+    ],
+    [
+      'codex',
+      'c.toml',
+      'x = 1 # mine\n\n[mcp_servers.a]\ncommand = "a"\n',
+      ['a'],
+      'x = 1 # mine\n',
+    ],
+    [
+      'claude-code',
+      'c.json',
+      '\ufeff{"projects": {"/p": {"n": 1, "mcpServers": {"a": {}}}}}',
+      ['a'],
+      '\ufeff{"projects": {"/p": {"n": 1, "mcpServers": {}}}}',
+    ],
   ])('from %s keeps every other byte', async (id, file, text, names, expected) => {
     expect((await without(id, file, text, names)).after).toBe(expected);
   });

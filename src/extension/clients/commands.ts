@@ -73,7 +73,9 @@ export function clientCommands(parts: ClientParts) {
     const launch = await install();
     const access = await askProfile(profiles(), 'this entry');
     if (!access) return;
-    const entry = { mcpServers: { [PRODUCT.name]: { ...launch, args: withProfile(launch.args, access) } } };
+    const entry = {
+      mcpServers: { [PRODUCT.name]: { ...launch, args: withProfile(launch.args, access) } },
+    };
     await env.clipboard.writeText(JSON.stringify(entry, null, 2));
     notify('Information', "Copied a stdio entry. Paste it into your AI client's MCP settings.");
   }
@@ -134,8 +136,14 @@ async function pick(placeHolder: string, items: Item[]): Promise<void> {
 }
 
 /** In the client's own format, to be pasted by hand. */
-async function copyEntryFor({ client, file }: Surveyed, launch: Launch, access?: Access): Promise<void> {
-  await env.clipboard.writeText(clientSettings(client, await formatOf(file), '').withEntry(launch, access));
+async function copyEntryFor(
+  { client, file }: Surveyed,
+  launch: Launch,
+  access?: Access,
+): Promise<void> {
+  await env.clipboard.writeText(
+    clientSettings(client, await formatOf(file), '').withEntry(launch, access),
+  );
   window.setStatusBarMessage(`$(check) Copied the entry for ${client.name}`, 3000);
 }
 

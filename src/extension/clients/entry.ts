@@ -61,7 +61,9 @@ export function clientSettings(client: KnownClient, format: Format, whole: strin
     const changed = access.profile === had.profile ? {} : { args: withProfile(had.args, access) };
     const changes = [
       ...Object.entries(client.fields ?? {}).filter(([key]) => !(key in old)),
-      ...Object.entries(starts(old, launch) ? changed : { command, args: withProfile(args, access) }),
+      ...Object.entries(
+        starts(old, launch) ? changed : { command, args: withProfile(args, access) },
+      ),
       ...switchesOff(old).map(([key, off]) => [key, !off] as const),
     ].map(([key, value]) => ({ at: [...path, key], value }));
     for (const [name, value] of Object.entries(launch.env))
@@ -80,7 +82,9 @@ export function clientSettings(client: KnownClient, format: Format, whole: strin
     withEntry(launch, access = had) {
       // The keys of an entry for a URL would contradict ours.
       const isStdio = isRecord(entry) && typeof entry.command === 'string';
-      const edited = isStdio ? updated(entry, launch, access) : replaced({ ...launch, args: withProfile(launch.args, access) });
+      const edited = isStdio
+        ? updated(entry, launch, access)
+        : replaced({ ...launch, args: withProfile(launch.args, access) });
       return checked(edited, 'current', launch);
     },
     withoutEntry: () => checked(format.remove(text, path), 'absent'),

@@ -4,7 +4,11 @@ import { inert, oneLine } from '../../contract/text.ts';
 import type { Access } from './entry.ts';
 
 /** Asks only if there is a choice. What the client has now comes first. Undefined if cancelled. */
-export async function askProfile(profiles: Config['profiles'], client: string, current?: string): Promise<Access | undefined> {
+export async function askProfile(
+  profiles: Config['profiles'],
+  client: string,
+  current?: string,
+): Promise<Access | undefined> {
   if (Object.keys(profiles).length === 0) return { profile: current };
   const items = [
     { label: '$(globe) Everything', description: 'no profile', profile: undefined },

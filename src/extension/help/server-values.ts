@@ -7,7 +7,9 @@ const MIN_LENGTH = 4;
 /** Masks what the `servers` setting passes to its servers, which their errors may quote. */
 export function withoutServerValues(text: string, servers: unknown): string {
   const entries = Object.values(isRecord(servers) ? servers : {}).filter(isRecord);
-  const values = entries.flatMap(({ env, headers, args, url }) => textsIn([env, headers, args, url]));
+  const values = entries.flatMap(({ env, headers, args, url }) =>
+    textsIn([env, headers, args, url]),
+  );
   return values
     .flatMap((value) => [value, ...value.split(/[\s/?&=:@#]+/)])
     .filter((part) => part.length >= MIN_LENGTH && !/^https?$/.test(part))

@@ -43,9 +43,9 @@ export async function publish(home: Home, values: Values, source = ''): Promise<
     return { config, editor: config.editor, problems: faults, paused };
   }
   const own = checkConfig({ editor: structuredClone(values.editor) ?? {} });
-  const problems = (settings.ok ? [] : settings.problems).map(unquoted).map(({ place, message }) =>
-    formatProblem({ place: [SECTION, ...place], message }),
-  );
+  const problems = (settings.ok ? [] : settings.problems)
+    .map(unquoted)
+    .map(({ place, message }) => formatProblem({ place: [SECTION, ...place], message }));
   return {
     editor: (own.ok ? own.value : defaultConfig()).editor,
     problems: [...faults, ...damage, ...problems],
@@ -55,7 +55,10 @@ export async function publish(home: Home, values: Values, source = ''): Promise<
 
 /** What a hosted server is given may be a key, however short, and so may a mistyped name there. */
 function unquoted({ place, message }: Problem): Problem {
-  if (place[0] !== 'servers' || !/^(env|headers|secrets|secretHeaders|url|args)$/.test(String(place[2])))
+  if (
+    place[0] !== 'servers' ||
+    !/^(env|headers|secrets|secretHeaders|url|args)$/.test(String(place[2]))
+  )
     return { place, message };
   const isName = /^[\w-]*$/.test(String(place[3] ?? ''));
   return { place: place.slice(0, isName ? 4 : 3), message: message.replace(/; got .*/, '.') };

@@ -2,7 +2,6 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { SERVE_PORT } from '../../config/serve.ts';
 import type { Launch } from './client.ts';
 
-
 /** Adds `serve` and `token`. */
 export function defineServiceCommands(program: Command, launch: () => Launch): void {
   program

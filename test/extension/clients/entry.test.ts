@@ -221,13 +221,16 @@ args = ["--home", "/h"]
   ])('%j is refused', (text, cause) => expect(() => codex(text)).toThrow(cause));
 });
 
-test.each([json, codex])('a profile is set, kept through an update, changed and dropped', (open) => {
-  const mine = { ...LAUNCH, args: [...LAUNCH.args, '--profile', 'docs', '--root', '/r'] };
-  const docs = open(open('').withEntry(mine));
-  expect([docs.profile, docs.state(LAUNCH)]).toEqual(['docs', 'current']);
-  expect(open(docs.withEntry(WINDOWS)).profile).toBe('docs');
+test.each([json, codex])(
+  'a profile is set, kept through an update, changed and dropped',
+  (open) => {
+    const mine = { ...LAUNCH, args: [...LAUNCH.args, '--profile', 'docs', '--root', '/r'] };
+    const docs = open(open('').withEntry(mine));
+    expect([docs.profile, docs.state(LAUNCH)]).toEqual(['docs', 'current']);
+    expect(open(docs.withEntry(WINDOWS)).profile).toBe('docs');
 
-  const changed = docs.withEntry(LAUNCH, { profile: 'ops' });
-  expect([open(changed).profile, changed.includes('/r')]).toEqual(['ops', true]);
-  expect(open(changed).withEntry(LAUNCH, {})).not.toContain('profile');
-});
+    const changed = docs.withEntry(LAUNCH, { profile: 'ops' });
+    expect([open(changed).profile, changed.includes('/r')]).toEqual(['ops', true]);
+    expect(open(changed).withEntry(LAUNCH, {})).not.toContain('profile');
+  },
+);

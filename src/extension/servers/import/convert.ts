@@ -134,8 +134,10 @@ function remote({ url, sse, headers, oauth }: Target<'remote'>, mover: Mover): S
     secretHeaders.Authorization = `Basic {{${mover.store('basic', pair)}}}`;
   }
   for (const [name, text] of Object.entries(headers)) {
-    const lead = /^(Bearer|Basic|Token) +/i.exec(text)?.[0] ?? '';
-    const value = text.slice(lead.length);
+    // An empty Authorization would stand in the way of signing in.
+    if (!text.trim()) continue;
+    const lead = /^(Bearer|Basic|Token)\s+/i.exec(text)?.[0].replace(/\s+/, ' ') ?? '';
+    const value = text.slice(lead.length).trim();
     const mayBeKey = !isPlainHeader(name) && /^(?=.*\d)[^\s$]{8,}$/.test(value);
     const isKey = mayBeKey || mover.isInline(value, lead ? 'token' : name);
     const slotted = mover.slotted(value, lead ? 'token' : name, isKey, `its ${name} header`);

@@ -56,7 +56,7 @@ export function declaredBy({ value, source }: Entry): Declared {
 
   return {
     target: targetOf(entry, client),
-    disabled: entry.disabled === true || entry.enabled === false,
+    disabled: String(entry.disabled) === 'true' || String(entry.enabled) === 'false',
     timeout: seconds > 0 ? Math.min(seconds, MAX_TIMEOUT) : undefined,
     off: OFF_LISTS.flatMap((name) => listAt(entry, name)),
     notes: [

@@ -26,6 +26,8 @@ export function isOurselves({ name, value }: Entry): boolean {
   return words.some((word, index) => {
     // As in `--project toolgate`.
     const isOptionValue = word === 'toolgate' && /^--(?!yes$)\w/.test(words[index - 1] ?? '');
-    return (OUR_PROGRAM.test(word) && !isOptionValue) || Number(LOOPBACK.exec(word)?.[1]) === SERVE_PORT;
+    return (
+      (OUR_PROGRAM.test(word) && !isOptionValue) || Number(LOOPBACK.exec(word)?.[1]) === SERVE_PORT
+    );
   });
 }

@@ -8,7 +8,11 @@ const FILLER = /^(bunx|pnpm|dlx|pipx|run|deno|cmd|c|index|main|dist|build|src)$/
 
 /** The servers in a command line, a URL or JSON. Throws what is wrong with the text. */
 export function entriesTyped(given: string): Entry[] {
-  const text = given.trim();
+  // As it is copied from a README.
+  const text = given
+    .trim()
+    .replaceAll(/^```(jsonc?|sh|bash)?|```$|^\$ /g, '')
+    .trim();
   if (/^(\{|"[^"]*"\s*:\s*\{)/.test(text)) return fromJson(text);
   return [named(/^[a-z]+:\/\//i.test(text) ? { url: text } : fromCommandLine(text))];
 }
