@@ -11,37 +11,26 @@ export type Backlog = (sink: Sink) => void;
 const MAX_UNREAD_BYTES = 64 * 2 ** 20;
 
 /**
- * Bounds what all clients together have left unread. Past the limit, those furthest behind are cut
- * off, so one that stops reading costs only itself.
+ * Bounds what all clients together have left unread. Past the limit, those that have been behind
+ * for longest are cut off: the one with the most unread may only just have been sent it.
  */
 export function openBacklog(limit = MAX_UNREAD_BYTES): Backlog {
-  const behind = new Map<Sink, number>();
-  /** Never less than the truth, since clients have read on since their entries were made. */
-  let total = 0;
+  /** In the order in which they fell behind. */
+  const behind = new Set<Sink>();
 
-  function recount(): void {
-    total = 0;
-    for (const sink of behind.keys()) {
-      const unread = sink.destroyed ? 0 : sink.writableLength;
-      if (unread > 0) behind.set(sink, unread);
-      else behind.delete(sink);
-      total += unread;
+  return (written) => {
+    if (written.writableLength === 0) return void behind.delete(written);
+    behind.add(written);
+    let total = 0;
+    for (const sink of behind) {
+      if (sink.destroyed || sink.writableLength === 0) behind.delete(sink);
+      else total += sink.writableLength;
     }
-  }
-
-  return (sink) => {
-    const unread = sink.writableLength;
-    if (unread === 0) return;
-    const isNew = !behind.has(sink);
-    total += unread - (behind.get(sink) ?? 0);
-    behind.set(sink, unread);
-    if (isNew || total > limit) recount();
-    if (total <= limit) return;
-    for (const [slowest, size] of [...behind].sort(([, a], [, b]) => b - a)) {
-      slowest.destroy();
-      behind.delete(slowest);
-      total -= size;
+    for (const sink of behind) {
       if (total <= limit) return;
+      total -= sink.writableLength;
+      behind.delete(sink);
+      sink.destroy();
     }
   };
 }

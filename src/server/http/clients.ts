@@ -36,9 +36,13 @@ export const REVOKED = 'The token was revoked.';
 export function openClients({ engine, tokens, limits, profile, onError }: Options) {
   const sessions = new Map<string, Client>();
   const pools = new Map<string, Client>();
+  let closed: string | undefined;
   const all = () => [...sessions.values(), ...pools.values()];
 
   function add(to: Map<string, Client>, key: string, token?: Token): Client {
+    // A body can take long to arrive, and either may have happened since its request was let in.
+    if (closed) throw unavailable(closed);
+    if (token && !tokens.valid().has(token.sha256)) throw new Refusal(401, REVOKED);
     const caller = { id: randomUUID(), name: token?.name, profile: token?.profile ?? profile };
     const createServer = () => createMcpServer(engine, caller, () => {});
     const connection = openConnection({ createServer, onError, pooled: to === pools });
@@ -118,6 +122,7 @@ export function openClients({ engine, tokens, limits, profile, onError }: Option
     },
     areBusy: () => all().some(({ connection }) => connection.isBusy({ subscriptions: false })),
     async close(reason: string): Promise<void> {
+      closed = reason;
       clearInterval(sweeper);
       await Promise.all(all().map((client) => end(client, reason)));
     },

@@ -38,6 +38,8 @@ interface Options {
 }
 
 const MAX_OPEN_REQUESTS = 1024;
+/** The editor's and the CLI's requests see and do more than any profile allows. */
+const OWNER_METHODS = 'toolgate/';
 const LISTEN = 'subscriptions/listen';
 const CANCELLED = 'notifications/cancelled';
 
@@ -69,6 +71,11 @@ export function openConnection({ createServer, onError, pooled }: Options): Conn
         ? closed
         : `RATE_LIMITED: ${MAX_OPEN_REQUESTS} requests are open. Wait for one to end.`;
     if (refusal) return outlet.answer(errorReply(request.id, SERVER_ERROR, refusal));
+    if (request.method.startsWith(OWNER_METHODS)) {
+      return outlet.answer(
+        errorReply(request.id, ProtocolErrorCode.MethodNotFound, 'Method not found'),
+      );
+    }
     if (request.method === 'initialize') revision = request.params?.protocolVersion;
     open.set(++lastId, { request, outlet });
     wire.onmessage?.({ ...request, id: lastId });

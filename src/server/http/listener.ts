@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
+import { createServer, IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -90,7 +90,10 @@ export async function listen(options: ListenOptions): Promise<Listener> {
     }
   }
 
-  const server = createServer(TIMEOUTS, inTurn(respond));
+  const server = createServer(
+    { ...TIMEOUTS, IncomingMessage: WebSocketOnlyUpgrade },
+    inTurn(respond),
+  );
   server.maxConnections = limits.maxConnections;
   server.on('upgrade', (request, socket, head) => void upgrade(request, socket, head));
   server.on('drop', () => onError('A connection was turned away: see serve.maxConnections.'));
@@ -118,6 +121,22 @@ export async function listen(options: ListenOptions): Promise<Listener> {
       }
     },
   };
+}
+
+/**
+ * Node takes any offer of an upgrade out of HTTP's hands, and Java's client and curl offer h2c
+ * with ordinary requests. Node 20 has no option for this.
+ */
+class WebSocketOnlyUpgrade extends IncomingMessage {
+  declare private offered: boolean;
+
+  get upgrade(): boolean {
+    return this.offered && this.headers.upgrade?.toLowerCase() === 'websocket';
+  }
+
+  set upgrade(offered: boolean) {
+    this.offered = offered;
+  }
 }
 
 /** Node hands over pipelined requests all at once, and their replies would pile up unseen. */
