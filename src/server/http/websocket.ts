@@ -40,7 +40,9 @@ export function openWebSockets({ clients, backlog, maxBodyBytes, whyClosed }: Op
         backlog(socket);
         return true;
       },
-      answer: (reply) => void (reply && outlet.push(reply)),
+      answer(reply) {
+ if (reply) outlet.push(reply);
+ },
     };
     client.connection.stream = outlet;
     client.onEnd = (reason) =>

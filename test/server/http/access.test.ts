@@ -55,9 +55,11 @@ describe('the decisions', () => {
     [exposed, '192.0.2.1:1', undefined, true],
     [exposed, 'tools.example.com', undefined, true],
     [exposed, 'other.example.com', undefined, false],
-  ])('Host and Origin, case %#', (given, host, origin, isLetIn) => {
-    const check = expect(() => checkSite(given, { host, origin }));
-    (isLetIn ? check.not : check).toThrow();
+  ])('Host and Origin, case %#', async (given, host, origin, isLetIn) => {
+    const status = await Promise.resolve()
+      .then(() => checkSite(given, { host, origin }))
+      .catch((refusal) => refusal.status);
+    expect(status).toBe(isLetIn ? undefined : 403);
   });
 
   test('no name passes for containing one of ours', () => {
@@ -106,9 +108,8 @@ test.each([
     call('read_local_file', { path: join(cwd, 'note.txt') }),
     call('tcp_connect', { host: '127.0.0.1', port }),
   ]);
-  const outcome = areOn
-    ? { status: 'fulfilled' }
-    : { reason: { message: expect.stringMatching(/^DENIED/) } };
+  const denied = { reason: { message: expect.stringMatching(/^DENIED/) } };
+  const outcome = areOn ? { status: 'fulfilled' } : denied;
   expect(outcomes).toMatchObject([outcome, outcome]);
   expect((await client.listTools()).tools.some(({ name }) => name === 'greet')).toBe(areOn);
 });
@@ -130,8 +131,8 @@ describe('tokens', () => {
     const { stdout } = await runCli(home, 'token', 'list');
     expect(stdout).toMatch(/^ci +- +\d{4}-/m);
     expect(stdout + service.log() + everythingIn(home)).not.toContain(token.slice(-32));
-    if (process.platform !== 'win32')
-      expect(statSync(join(home.tokens, 'ci.json')).mode & 0o077).toBe(0);
+    const forOthers = process.platform === 'win32' ? 0 : 0o077;
+    expect(statSync(join(home.tokens, 'ci.json')).mode & forOthers).toBe(0);
 
     expect((await runCli(home, 'token', 'revoke', 'ci')).code).toBe(0);
     expect((await service.send(rpc('ping'), { token })).status).toBe(401);

@@ -115,28 +115,33 @@ test('a WebSocket outlives a bad message', async () => {
   expect(await next()).toMatchObject({ id: 1, result: { timezone: expect.any(String) } });
 });
 
-test.each([
-  [false, 'on its stream, or else with a request that is open'],
-  [true, 'not at all in a pool'],
-])('pooled: %s, a server reaches its client %s', async (pooled) => {
+async function withOpenRequest(pooled) {
   const server = new Server({ name: 'test', version: '1' });
   server.fallbackRequestHandler = () => new Promise(() => {});
   const connection = openConnection({ createServer: () => server, onError() {}, pooled });
   onTestFinished(() => connection.close('The test is over.'));
-  const outlet = () => ({ push: vi.fn((_message: any) => true), answer: vi.fn() });
-  const [request, stream] = [outlet(), outlet()];
+  const request = outlet();
   connection.receive(rpc('wait'), request);
   await eventually(() => expect(server.transport).toBeDefined());
+  return { server, connection, request };
+}
 
-  async function ping(through) {
+const outlet = () => ({ push: vi.fn((_message: any) => true), answer: vi.fn() });
+
+test('a server reaches a session on its stream, or else with a request that is open', async () => {
+  const { server, connection, request } = await withOpenRequest(false);
+  for (const stream of [undefined, outlet()]) {
+    connection.stream = stream;
+    const { push } = stream ?? request;
     const pong = server.ping();
-    await eventually(() => expect(through.push).toHaveBeenCalledOnce());
-    const { id } = through.push.mock.calls[0][0];
-    connection.receive({ jsonrpc: '2.0', id, result: {} }, outlet());
+    await eventually(() => expect(push).toHaveBeenCalledOnce());
+    connection.receive({ jsonrpc: '2.0', id: push.mock.calls[0][0].id, result: {} }, outlet());
     expect(await pong).toEqual({});
   }
-  if (pooled) return expect(server.ping()).rejects.toThrow(/no stream open/);
-  await ping(request);
-  connection.stream = stream;
-  await ping(stream);
+});
+
+test('in a pool, what belongs to no request goes to nobody', async () => {
+  const { server, request } = await withOpenRequest(true);
+  await expect(server.ping()).rejects.toThrow(/no stream open/);
+  expect(request.push).not.toHaveBeenCalled();
 });
