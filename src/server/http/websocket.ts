@@ -41,8 +41,8 @@ export function openWebSockets({ clients, backlog, maxBodyBytes, whyClosed }: Op
         return true;
       },
       answer(reply) {
- if (reply) outlet.push(reply);
- },
+        if (reply) outlet.push(reply);
+      },
     };
     client.connection.stream = outlet;
     client.onEnd = (reason) =>
