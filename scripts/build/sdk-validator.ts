@@ -2,7 +2,7 @@ import type { Plugin } from 'esbuild';
 
 /**
  * The SDK's server imports a 300 KB copy of ajv to check answers to elicitations, which this
- * server does not make. Leaving it out keeps it off the start-up path.
+ * server only passes on. Leaving it out keeps it off the start-up path.
  */
 export const withoutSdkValidator: Plugin = {
   name: 'without-sdk-validator',

@@ -6,6 +6,7 @@ import { parseJsonc, positionIn } from './jsonc.ts';
 import { problemsInProfiles } from './profiles.ts';
 import { CONFIG_SCHEMA, CONFIG_VERSION, type Config } from './schema.ts';
 import { valuesInSettings } from './secrets.ts';
+import { inOurDialect } from './server-dialects.ts';
 
 export type Outcome<T> = { ok: true; value: T } | { ok: false; problems: Problem[] };
 
@@ -23,7 +24,9 @@ export function checkConfig(input: unknown): Outcome<Config> {
   }
   const exposed = [...valuesInSettings(input), ...misnamedDatabases(input)];
   if (exposed.length > 0) return { ok: false, problems: exposed };
-  const { value, problems } = check(input);
+  const translated = inOurDialect(input);
+  const { value, problems } = check(translated.value);
+  problems.push(...translated.problems);
   const config = value as Config;
   if (problems.length === 0) {
     problems.push(...problemsInDatabases(config), ...problemsInCommands(config.commands));

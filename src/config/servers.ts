@@ -4,6 +4,8 @@ import { RATE_PATTERN } from './rate.ts';
 /** Stops a loop that has run away, and lets a workflow's burst through. */
 export const DEFAULT_RATE = '6000/min';
 
+export const MAX_TIMEOUT = 3600;
+
 const texts = { type: 'object', additionalProperties: { type: 'string' } } as const;
 const names = { type: 'array', items: { type: 'string' } } as const;
 
@@ -82,7 +84,7 @@ const SERVER = {
     timeout: {
       type: 'number',
       exclusiveMinimum: 0,
-      maximum: 3600,
+      maximum: MAX_TIMEOUT,
       description: 'Seconds that a call may go with no answer or progress.',
     },
     cache: {

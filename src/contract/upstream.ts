@@ -7,6 +7,8 @@ export interface Offered {
 
 /** All that a hosted server offers. */
 export interface Offer {
+  /** The era of the protocol that it answered in. */
+  era?: 'legacy' | 'modern';
   capabilities: Record<string, unknown>;
   instructions?: string;
   tools: Offered[];

@@ -18,9 +18,7 @@ export const MAX_LABEL = 80;
 export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Failure> {
   const started = performance.now();
   const settings = await parts.readSettings();
-  const { catalog } = parts;
-  const isOwn = settings.ok && !catalog.builtIn.get(call.tool);
-  const registry = isOwn ? await catalog.current(settings.value.config) : catalog.builtIn;
+  const registry = await registryFor(parts, call, settings);
   const { input, plan } = registry.prepare(call.tool, call.arguments);
 
   const { name } = call.caller;
@@ -78,6 +76,14 @@ export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Fa
   }
   parts.log('info', 'call', { status, duration_ms, ...identity });
   return outcome;
+}
+
+function registryFor({ catalog, hosting }: Parts, call: Call, settings: Outcome<Settings>) {
+  if (!settings.ok || catalog.builtIn.get(call.tool)) return catalog.builtIn;
+  const { config } = settings.value;
+  const { reading } = call;
+  if (!reading) return catalog.including(config, [call.tool], call);
+  return hosting.load().then((gateway) => gateway.registryFor(config, reading, call));
 }
 
 /** The name of a secret is shown. Anything else in its place may be a credential. */

@@ -3,7 +3,7 @@ import { Failure } from '../contract/failure.ts';
 import type { Scope } from '../net/scope.ts';
 import { profileOf } from '../policy/profiles.ts';
 import { suggestName } from '../schema/nearest.ts';
-import type { ToolContext } from '../tools/tool.ts';
+import type { Clock, ToolContext } from '../tools/tool.ts';
 import type { Admitted, Parts } from './parts.ts';
 
 const MAX_NESTING = 8;
@@ -11,9 +11,14 @@ const MAX_NESTING = 8;
 const STEP_KILOBYTES = 16_000;
 
 /** What a call that has been let through may use. */
-export function contextFor(parts: Parts, { call, record }: Admitted, scope: Scope): ToolContext {
+export function contextFor(
+  parts: Parts,
+  { call, record }: Admitted,
+  scope: Scope,
+  clock: Clock,
+): ToolContext {
   const { signal, settings } = scope;
-  const { client, caller, progress = ignore, parents = [] } = call;
+  const { client, caller, peer, progress = ignore, parents = [] } = call;
   return {
     signal,
     config: parents.length > 0 ? forStep(settings.config) : settings.config,
@@ -21,6 +26,8 @@ export function contextFor(parts: Parts, { call, record }: Admitted, scope: Scop
     results: () => scope.results(scope.owner),
     home: parts.home,
     caller,
+    peer,
+    clock,
     exposed: parts.exposed,
     roots: parts.roots,
     env: scope.env,
@@ -29,8 +36,8 @@ export function contextFor(parts: Parts, { call, record }: Admitted, scope: Scop
     note: scope.note,
     progress,
     answerEarly: call.answerEarly ?? ignore,
-    tools: async () =>
-      (await parts.catalog.current(settings.config)).tools.filter(
+    tools: async (needed = []) =>
+      (await parts.catalog.including(settings.config, needed, { ...call, signal })).tools.filter(
         profileOf(settings.config, caller).hasTool,
       ),
 
@@ -48,7 +55,15 @@ export function contextFor(parts: Parts, { call, record }: Admitted, scope: Scop
       if (parents.length >= MAX_NESTING) {
         return new Failure('FAILED', `Workflows are nested more than ${MAX_NESTING} deep.`);
       }
-      return parts.call({ ...step, client, caller, parents: [...parents, record.request_id] });
+      // The numbers of several steps' progress would not add up.
+      const forSteps = peer && { ...peer, progress: undefined, answers: undefined };
+      return parts.call({
+        ...step,
+        client,
+        caller,
+        peer: forSteps,
+        parents: [...parents, record.request_id],
+      });
     },
   };
 }

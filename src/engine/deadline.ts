@@ -1,17 +1,11 @@
 import { onAbort } from '../contract/abort.ts';
 import { Failure } from '../contract/failure.ts';
+import type { Clock } from '../tools/tool.ts';
 
 /** After the signal aborts, how long work has to hand back what it got so far. */
 const GRACE_MS = 2000;
 
 export const cancelled = () => new Failure('CANCELLED', 'The client cancelled the call, or left.');
-
-export interface Clock {
-  /** Aborts at the deadline or when the caller cancels, which is what stops the work. */
-  signal: AbortSignal;
-  /** Stops the clock for a wait that is not the call's own doing. */
-  suspend<T>(this: void, wait: () => Promise<T>): Promise<T>;
-}
 
 /** Work that ignores its signal is given up on soon after, so that the caller always gets an answer. */
 export function underDeadline<T>(
@@ -55,8 +49,17 @@ export function underDeadline<T>(
       }
     }
 
+    function renew(): void {
+      if (signal.aborted || ended) return;
+      leftMs = seconds * 1000;
+      if (waits > 0) return;
+      since = performance.now();
+      clearTimeout(timer);
+      timer = setTimeout(expire, leftMs);
+    }
+
     const stopWaiting = onAbort(cancel, () => stop(cancelled()));
-    work({ signal, suspend })
+    work({ signal, suspend, renew })
       .then(resolve, reject)
       .finally(() => {
         ended = true;

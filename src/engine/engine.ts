@@ -3,8 +3,10 @@ import type { Config } from '../config/schema.ts';
 import type { Caller } from '../contract/caller.ts';
 import { Failure } from '../contract/failure.ts';
 import { lazy } from '../contract/lazy.ts';
-import type { ServerStatus, ToolListing } from '../contract/messages.ts';
+import type { HostedStatus, ServerStatus, ToolListing } from '../contract/messages.ts';
+import type { ListName, Message } from '../contract/peer.ts';
 import { PRODUCT } from '../contract/product.ts';
+import type { Offered } from '../contract/upstream.ts';
 import { openNetwork } from '../net/network.ts';
 import type { Resolver } from '../net/scope.ts';
 import { profileOf } from '../policy/profiles.ts';
@@ -17,6 +19,7 @@ import type { ReadSecret } from '../store/secrets/values.ts';
 import type { Tool, ToolResult } from '../tools/tool.ts';
 import { runCall } from './call.ts';
 import { openCatalog } from './catalog.ts';
+import { openHosting } from './hosting.ts';
 import type { Log } from './log.ts';
 import { type Call, type Parts, usable } from './parts.ts';
 import { isEnabled, LIST_LIMIT, limitOf, listingOf, type Registry } from './registry.ts';
@@ -39,7 +42,13 @@ export interface Engine {
   call(call: Call): Promise<ToolResult | Failure>;
   /** The tools that are switched on. Throws a Failure past the rate limit. */
   list(caller?: Caller): Promise<ToolListing[]>;
+  /** The hosted servers' prompts, resources or templates. */
+  listOf(list: ListName, caller: Caller): Promise<Offered[]>;
   status(): Promise<ServerStatus>;
+  /** Starts a hosted server unless it runs, and stores what it offers. */
+  startServer(key: string, caller: Caller): Promise<HostedStatus | undefined>;
+  /** Passes on the hosted servers' notifications that belong to no call. Returns a function that stops. */
+  listen(caller: Caller, notify: (message: Message) => void): () => void;
   /** Calls back when `list` would give another answer. Returns a function that stops watching. */
   watchTools(onChange: () => void): () => void;
   /** Ends what was kept for a caller that is gone. Cancel its calls first. */
@@ -63,8 +72,6 @@ export function createEngine({
   exposed = false,
   resolve = resolveWithSystem,
 }: EngineOptions): Engine {
-  const catalog = openCatalog(home, tools, roots.length > 0 || exposed ? roots : ['.']);
-  const configFile = openConfigFile(home, (config) => catalog.problemsIn(config), exposed);
   const limiter = openLimiter(home);
   const network = openNetwork(home);
   const store = lazy(async () => (await import('../store/results.ts')).resultsByOwner(home));
@@ -73,6 +80,11 @@ export function createEngine({
     (await import('../store/secrets/values.ts')).secretReader(home, env),
   );
   const readSecret: ReadSecret = async (secret, signal) => (await secrets())(secret, signal);
+  const services = { limiter, resolve, results, readSecret, env };
+  const settings = async () => usable(home, await configFile.read());
+  const hosting = openHosting({ home, roots, services, settings }, () => void look());
+  const catalog = openCatalog(home, tools, roots.length > 0 || exposed ? roots : ['.'], hosting);
+  const configFile = openConfigFile(home, (config) => catalog.problemsIn(config), exposed);
   const resources = openResources();
   const owned = new Map<string, Resources>();
   const running = new Set<Promise<unknown>>();
@@ -84,7 +96,8 @@ export function createEngine({
     catalog,
     log,
     audit: openAuditWriter(home),
-    services: { limiter, resolve, results, readSecret, env },
+    services,
+    hosting,
     roots,
     exposed,
     shared: resources.get,
@@ -99,9 +112,34 @@ export function createEngine({
     nextRequestId: () => `${idPrefix}-${++calls}`,
   };
 
-  /** Under broken settings tools are still listed, so that a call can say what is wrong. */
-  const configOf = (settings: Outcome<Settings>) =>
-    settings.ok ? settings.value.config : defaults();
+  let sound: Config | undefined;
+  let standIn: Config | undefined;
+
+  /**
+   * Under broken settings tools are still listed, so that a call can say what is wrong. Hosted
+   * servers keep running and keep their state, but none is started.
+   */
+  function configOf(settings: Outcome<Settings>): Config {
+    if (settings.ok) return (sound = settings.value.config);
+    const servers = sound?.servers ?? defaults().servers;
+    if (standIn?.servers !== servers) standIn = { ...defaults(), servers, paused: true };
+    return standIn;
+  }
+
+  /** The settings for a list. Throws a Failure past the rate limit. */
+  async function admitList(caller?: Caller): Promise<Config> {
+    const settings = await configFile.read();
+    // The defaults have no profiles to go by.
+    const config =
+      caller?.profile === undefined ? configOf(settings) : usable(home, settings).config;
+    try {
+      await limiter.enforce('rateLimits', LIST_LIMIT, config.rateLimits[LIST_LIMIT]);
+    } catch (error) {
+      // Listing has no effects, so an unwritable home is left for the first call to report.
+      if (error instanceof Failure) throw error;
+    }
+    return config;
+  }
 
   const enabledIn = (registry: Registry, config: Config) =>
     registry.listings(config).filter(({ name }) => isEnabled(config, name));
@@ -117,13 +155,14 @@ export function createEngine({
     if (last?.config === config && last.registry === registry) return;
     const listing = JSON.stringify([enabledIn(registry, config), config.profiles]);
     if (last && last.listing !== listing) for (const onChange of watchers) onChange();
+    hosting.announce(config, !last);
     last = { config, registry, listing };
   }
 
   async function release(callerId: string): Promise<void> {
     const own = owned.get(callerId);
     owned.delete(callerId);
-    await own?.close();
+    await Promise.all([own?.close(), hosting.loaded()?.release(callerId)]);
   }
 
   return {
@@ -139,20 +178,22 @@ export function createEngine({
         running.add(ended);
       }),
     async list(caller) {
-      const settings = await configFile.read();
-      // The defaults have no profiles to go by.
-      const config =
-        caller?.profile === undefined ? configOf(settings) : usable(home, settings).config;
+      const config = await admitList(caller);
       const { hasTool } = profileOf(config, caller);
-      try {
-        await limiter.enforce('rateLimits', LIST_LIMIT, config.rateLimits[LIST_LIMIT]);
-      } catch (error) {
-        // Listing has no effects, so an unwritable home is left for the first call to report.
-        if (error instanceof Failure) throw error;
-      }
+      await (await hosting.gatewayFor(config))?.listBriefly(config, caller);
       const registry = await catalog.current(config);
       return enabledIn(registry, config).filter(({ name }) => hasTool(registry.get(name) as Tool));
     },
+    async listOf(list, caller) {
+      const config = await admitList(caller);
+      return (await hosting.gatewayFor(config))?.list(config, caller, list) ?? [];
+    },
+    async startServer(key, caller) {
+      const { config } = await settings();
+      await (await hosting.load()).start(config, key, caller);
+      return (await catalog.inspect(config)).servers[key];
+    },
+    listen: hosting.listen,
     async status() {
       const settings = await configFile.read();
       const config = configOf(settings);
@@ -168,8 +209,7 @@ export function createEngine({
           const whole = server === undefined ? listing : { ...listing, ...listingOf(tool) };
           return { ...whole, enabled: isEnabled(config, name), rateLimit, source, server };
         }),
-        ownTools: await catalog.inspect(config),
-        servers: {},
+        ...(await catalog.inspect(config)),
         problems: settings.ok ? [] : settings.problems.map(formatProblem),
       };
     },
@@ -187,7 +227,7 @@ export function createEngine({
     },
     release,
     async close() {
-      await Promise.all([resources.close(), ...[...owned.keys()].map(release)]);
+      await Promise.all([hosting.close(), resources.close(), ...[...owned.keys()].map(release)]);
       await Promise.all(running);
       network.close();
       limiter.close();

@@ -7,9 +7,9 @@ import { describeTarget } from '../policy/target.ts';
 import { isRecord } from '../schema/json-schema.ts';
 import type { CallFacts } from '../store/audit/record.ts';
 import type { Settings } from '../store/config-file.ts';
-import { roundMs, type ToolResult } from '../tools/tool.ts';
+import { type Clock, roundMs, type ToolResult } from '../tools/tool.ts';
 import { contextFor } from './context.ts';
-import { type Clock, underDeadline } from './deadline.ts';
+import { underDeadline } from './deadline.ts';
 import { type Admitted, type Parts, usable } from './parts.ts';
 import { holdToProfile } from './profile.ts';
 import { limitOf } from './registry.ts';
@@ -35,7 +35,7 @@ export function govern(parts: Parts, admitted: Admitted, settings: Settings): Pr
     await scope.limiter.enforce(setting, key, limit);
     clock.signal.throwIfAborted();
     call.onStart?.(plan);
-    return plan.run(contextFor(parts, admitted, scope));
+    return plan.run(contextFor(parts, admitted, scope, clock));
   });
 }
 

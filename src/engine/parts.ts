@@ -1,6 +1,7 @@
 import type { Outcome } from '../config/parse.ts';
 import type { Caller } from '../contract/caller.ts';
 import { Failure } from '../contract/failure.ts';
+import type { Peer } from '../contract/peer.ts';
 import type { Network } from '../net/network.ts';
 import type { Scope, Services } from '../net/scope.ts';
 import { formatProblem } from '../schema/json-schema.ts';
@@ -9,13 +10,19 @@ import type { AuditWriter } from '../store/audit/writer.ts';
 import type { Settings } from '../store/config-file.ts';
 import type { Home } from '../store/home.ts';
 import type { Plan, Resource, Step, Tool, ToolContext, ToolResult } from '../tools/tool.ts';
+import type { Reading } from '../upstream/requests.ts';
 import type { Catalog } from './catalog.ts';
+import type { Hosting } from './hosting.ts';
 import type { Log } from './log.ts';
 
 export interface Call extends Step {
   /** A label for the audit. It grants nothing. */
   client: string;
   caller: Caller;
+  /** The way back to the client, for a hosted server. */
+  peer?: Peer;
+  /** Makes it a request for a hosted prompt or resource. `tool` is then its method. */
+  reading?: Reading;
   /** Takes the answer of a call that goes on in the background. */
   answerEarly?: (result: ToolResult) => void;
   /** The `request_id`s of the calls that this one is a step of, outermost first. */
@@ -36,6 +43,7 @@ export interface Admitted {
 export interface Parts {
   home: Home;
   catalog: Catalog;
+  hosting: Hosting;
   audit: AuditWriter;
   log: Log;
   services: Services;

@@ -15,6 +15,8 @@ export function holdToProfile(
   tool: Tool | undefined,
   facts: CallFacts,
 ) {
+  // A prompt or a resource is looked for only among the servers of the profile.
+  if (call.reading) return;
   const { profile } = call.caller;
   if (
     profile === undefined ||

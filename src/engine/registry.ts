@@ -21,8 +21,12 @@ export interface Registry {
   prepare(name: string, input: unknown): Prepared;
 }
 
-/** `own` explains the tools that are not among them. */
-export function createRegistry(tools: readonly Tool[], own?: OwnToolsStatus): Registry {
+/** `own` and `explain` account for the tools that are not among them. */
+export function createRegistry(
+  tools: readonly Tool[],
+  own?: OwnToolsStatus,
+  explain?: (name: string) => Failure | undefined,
+): Registry {
   const byName = new Map(tools.map((tool) => [tool.name, tool]));
 
   function absence(name: string): Failure {
@@ -31,6 +35,8 @@ export function createRegistry(tools: readonly Tool[], own?: OwnToolsStatus): Re
       const where = fault.file ?? 'the settings';
       return new Failure('CONFIG', `The user must mend this tool, in ${where}: ${fault.message}`);
     }
+    const explained = explain?.(name);
+    if (explained) return explained;
     const hint = suggestName(name, [...byName.keys()]);
     const waiting = own?.files.find(({ approved }) => !approved);
     const why = waiting ? ` The user has not approved the tools in ${waiting.path}.` : '';

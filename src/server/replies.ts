@@ -4,6 +4,7 @@ import {
   ProtocolErrorCode,
 } from '@modelcontextprotocol/server';
 import { Failure } from '../contract/failure.ts';
+import { RpcFailure } from '../contract/peer.ts';
 import type { ToolResult } from '../tools/tool.ts';
 
 /** JSON-RPC's code for an error of the server's own. */
@@ -25,6 +26,10 @@ export function toCallResult(outcome: ToolResult | Failure): CallToolResult {
 }
 
 export function toProtocolError(failure: Failure): ProtocolError {
+  if (failure instanceof RpcFailure) {
+    const { code, message, data } = failure.error;
+    return new ProtocolError(code, message, data);
+  }
   const { code, message, details } = failure;
   return code === 'INVALID_ARGUMENTS'
     ? new ProtocolError(ProtocolErrorCode.InvalidParams, String(failure), message)

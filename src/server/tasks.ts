@@ -9,6 +9,7 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import { onAbort, unlessAborted } from '../contract/abort.ts';
+import { ANY_OBJECT } from '../contract/any-object.ts';
 import { Failure, toFailure } from '../contract/failure.ts';
 import { type Job, openJobs } from '../contract/jobs.ts';
 import type { Call } from '../engine/parts.ts';
@@ -62,6 +63,7 @@ export function takesTask(params: Record<string, unknown>, request: Request): bo
 export function serveTasks(server: Server) {
   const jobs = openJobs<Task>();
 
+  // The SDK serves these methods in both eras only when they come with a schema of their own.
   function handle(method: string, answer: (job: Job<Task>, request: Request) => Promise<Result>) {
     server.setRequestHandler(method, { params: ANY_OBJECT }, ({ taskId }, { mcpReq }) => {
       const job = jobs.get(String(taskId));
@@ -142,13 +144,3 @@ function describe({ id, work }: Job<Task>, request: Request): Result {
   const ending = result && { result: { ...result, resultType: 'complete' } };
   return { ...task, ttlMs: null, pollIntervalMs: POLL_MS, ...ending };
 }
-
-/** The SDK serves these methods in both eras only when they come with a schema of their own. */
-const ANY_OBJECT = {
-  '~standard': {
-    version: 1,
-    vendor: 'toolgate',
-    validate: (value: unknown) => ({ value: isRecord(value) ? value : {} }),
-    types: undefined as { input: unknown; output: Record<string, unknown> } | undefined,
-  },
-} as const;

@@ -3,6 +3,7 @@ import type { Places } from '../config/slots.ts';
 import type { Caller } from '../contract/caller.ts';
 import { Failure } from '../contract/failure.ts';
 import type { ToolListing } from '../contract/messages.ts';
+import type { Peer } from '../contract/peer.ts';
 import type { Network } from '../net/network.ts';
 import type { Refusal } from '../policy/argument-rules.ts';
 import type { Target } from '../policy/target.ts';
@@ -19,15 +20,27 @@ export interface Resource {
   close(): void | Promise<void>;
 }
 
+export interface Clock {
+  /** Aborts at the deadline or when the caller cancels, which is what stops the work. */
+  signal: AbortSignal;
+  /** Stops the clock for a wait that is not the call's own doing. */
+  suspend<T>(this: void, wait: () => Promise<T>): Promise<T>;
+  /** Gives the call its whole time again. */
+  renew(this: void): void;
+}
+
 /** All that a running call may use. */
 export interface ToolContext {
   /** Aborts at the deadline or when the caller cancels. A tool may still return what it has. */
   signal: AbortSignal;
+  clock: Clock;
   config: Config;
   network: Network;
   results: () => Promise<Results>;
   home: Home;
   caller: Caller;
+  /** The way back to the client, if there is one. */
+  peer?: Peer;
   /** Other machines can reach this server, so its working directory is not the caller's. */
   exposed: boolean;
   /** The folders that the server was started with. */
@@ -47,8 +60,8 @@ export interface ToolContext {
   answerEarly(this: void, result: ToolResult): void;
   /** Calls a tool by the one path, on record under this call. */
   call(this: void, step: Step): Promise<ToolResult | Failure>;
-  /** Every tool that there is now. */
-  tools(this: void): Promise<readonly Tool[]>;
+  /** Every tool that there is, once the servers that may have those `needed` have been listed. */
+  tools(this: void, needed?: readonly string[]): Promise<readonly Tool[]>;
 }
 
 export interface Step {

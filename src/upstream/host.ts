@@ -1,5 +1,9 @@
 import type { ServerSetting } from '../config/servers.ts';
+import type { Message } from '../contract/peer.ts';
 import type { Offer } from '../contract/upstream.ts';
+import type { Services } from '../net/scope.ts';
+import type { Settings } from '../store/config-file.ts';
+import type { Home } from '../store/home.ts';
 import type { ToolContext } from '../tools/tool.ts';
 
 /** A server's answer to tools/call, as it came. */
@@ -18,4 +22,15 @@ export interface Hosted {
     call: { name: string; arguments: unknown; vet(offer: Offer): void },
     context: ToolContext,
   ): Promise<Relayed>;
+}
+
+/** What hosted servers need of the process that runs them. */
+export interface Premises {
+  home: Home;
+  roots: readonly string[];
+  services: Services;
+  /** As they stand now. Throws if they are broken. */
+  settings(this: void): Promise<Settings>;
+  /** Sends a caller a notification that belongs to none of its calls. */
+  tell(this: void, callerId: string, message: Message): void;
 }

@@ -3,6 +3,7 @@ import type { Config } from '../../config/schema.ts';
 import type { Caller } from '../../contract/caller.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Token, Tokens } from '../../store/tokens.ts';
+import { followListens } from '../library.ts';
 import { createMcpServer } from '../mcp.ts';
 import { type Connection, openConnection } from './connection.ts';
 import { Refusal, unavailable } from './refusal.ts';
@@ -45,7 +46,12 @@ export function openClients({ engine, tokens, limits, profile, onError }: Option
     if (token && !tokens.valid().has(token.sha256)) throw new Refusal(401, REVOKED);
     const caller = { id: randomUUID(), name: token?.name, profile: token?.profile ?? profile };
     const createServer = () => createMcpServer(engine, caller, () => {});
-    const connection = openConnection({ createServer, onError, pooled: to === pools });
+    const connection = openConnection({
+      createServer,
+      onServing: (wire) => followListens(wire, engine, caller),
+      onError,
+      pooled: to === pools,
+    });
     const client = { key, caller, token, connection, lastActive: performance.now() };
     to.set(key, client);
     return client;

@@ -32,6 +32,8 @@ export interface Connection {
 
 interface Options {
   createServer: () => Server;
+  /** Is shown the channel once the SDK serves it. */
+  onServing?: (transport: Transport) => void;
   onError: (error: Error) => void;
   /** Several clients use it, so each is sent only what belongs to a request of its own. */
   pooled: boolean;
@@ -47,7 +49,7 @@ const CANCELLED = 'notifications/cancelled';
  * One MCP server, which lasts across requests as it does over stdio. Requests are numbered afresh
  * on the way in, so that two with the same id cannot get each other's answers.
  */
-export function openConnection({ createServer, onError, pooled }: Options): Connection {
+export function openConnection({ createServer, onServing, onError, pooled }: Options): Connection {
   const open = new Map<unknown, { request: JSONRPCRequest; outlet: Outlet }>();
   let lastId = 0;
   let revision: unknown;
@@ -136,6 +138,7 @@ export function openConnection({ createServer, onError, pooled }: Options): Conn
   };
   // Despite its name, this serves either era on any lasting channel.
   const serving = serveStdio(createServer, { transport: wire, onerror: onError });
+  onServing?.(wire);
 
   const connection: Connection = {
     receive(value, outlet) {

@@ -5,8 +5,10 @@ import { MAX_LABEL } from '../../engine/call.ts';
 import { createEngine } from '../../engine/engine.ts';
 import type { Home } from '../../store/home.ts';
 import { presenceIn } from '../../store/live.ts';
+import { hostsItself } from '../../store/servers/nesting.ts';
 import { BUILT_IN_TOOLS } from '../../tools/built-in.ts';
 import { processLog } from '../json-log.ts';
+import { followListens } from '../library.ts';
 import { createMcpServer } from '../mcp.ts';
 import { lineTransport } from './line-transport.ts';
 
@@ -15,16 +17,22 @@ const FLUSH_MS = 5000;
 
 /** Serves one client on this process's own streams, and exits when that client is gone. */
 export function serveOverStdio(home: Home, roots?: string[], profile?: string): void {
+  if (hostsItself(home, process.env)) {
+    process.stderr.write(
+      'Error: This is Toolgate on the same home, which cannot host itself. Remove the entry.\n',
+    );
+    process.exitCode = 1;
+    return;
+  }
   const { log, logError } = processLog();
   const engine = createEngine({ home, roots, tools: BUILT_IN_TOOLS, log, env: process.env });
   const transport = lineTransport(process.stdin, process.stdout);
   const presence = presenceIn(home);
   const announce = (name: string) =>
     presence.announce({ kind: 'server', client: name.slice(0, MAX_LABEL), since: Date.now() });
-  serveStdio(() => createMcpServer(engine, { ...STDIO_CALLER, profile }, announce), {
-    transport,
-    onerror: logError,
-  });
+  const caller = { ...STDIO_CALLER, profile };
+  serveStdio(() => createMcpServer(engine, caller, announce), { transport, onerror: logError });
+  followListens(transport, engine, caller);
   log('info', 'serving on stdio', { version: PRODUCT.version, pid: process.pid, home: home.root });
 
   async function exit(): Promise<void> {

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, posix, resolve, win32 } from 'node:path';
 import which from 'which';
@@ -18,7 +18,7 @@ const WINDOWS_PROGRAMS = ['.com', '.exe', '.bat', '.cmd'];
  * Windows, `which` and cross-spawn would each try the working directory first for a bare name.
  */
 export function locateProgram(where: Whereabouts): string {
-  if (!statSync(where.cwd, { throwIfNoEntry: false })?.isDirectory()) {
+  if (!isFolder(where.cwd)) {
     throw new Error(`could not be started: its working directory, ${where.cwd}, is not a folder`);
   }
   const pathExt = WINDOWS_PROGRAMS.join(';');
@@ -41,6 +41,10 @@ export function candidatesFor({ program, cwd, env }: Whereabouts, platform = pro
       paths.resolve(folder, expandHome(program) + ending),
     ),
   );
+}
+
+export function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
 }
 
 /** A folder from the settings, which may start with `~` or be relative to `base`. */

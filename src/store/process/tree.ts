@@ -26,6 +26,8 @@ export interface ProcessTree {
   exited: Promise<Exit>;
   /** It has ended, and its output has been read to the end. */
   closed: Promise<Exit>;
+  /** Notes its descendants now, before it is asked in some other way to end and they lose their parent. */
+  trace(this: void): void;
   /** Asks the tree to end, and kills what is left once its pipes close or `graceMs` has passed. */
   stop(this: void, graceMs: number): Promise<void>;
   /** Call this or `release` soon after the program ends, while its id is still its own. */
@@ -87,6 +89,10 @@ function treeOf(child: Child, pid: number): ProcessTree {
     if (groups.length === 0) release();
   }
 
+  function trace(): void {
+    if (!WINDOWS && living.has(kill)) groups = [...groupsUnder(groups)];
+  }
+
   function release(): void {
     living.delete(kill);
   }
@@ -105,7 +111,7 @@ function treeOf(child: Child, pid: number): ProcessTree {
   living.add(kill);
   // A program need not read its input.
   child.stdin.on('error', () => {});
-  return { child, exited, closed, stop, kill, release };
+  return { child, exited, closed, trace, stop, kill, release };
 }
 
 /** Waits for `work`, but no longer than `ms`. */

@@ -17,9 +17,11 @@ export function launchHash(server: ServerSetting): string {
   return hash('sha256', JSON.stringify([type, local, url, headers, secretHeaders, oauth]));
 }
 
+const slowName = (key: string) => `${fileNameOf(key)}.slow`;
+
 /** What each server offered when it last ran, so that lists need not start it. */
 export function offersIn(home: Home) {
-  const notes = notesIn<{ launch: string; offer: Offer }>(home.catalog, () => true);
+  const notes = notesIn<{ launch: string; offer?: Offer }>(home.catalog, () => true);
   return {
     get(key: string, server: ServerSetting): Offer | undefined {
       const note = notes.get(fileNameOf(key));
@@ -27,6 +29,16 @@ export function offersIn(home: Home) {
     },
     put: (key: string, server: ServerSetting, offer: Offer) =>
       notes.put(fileNameOf(key), { launch: launchHash(server), offer }),
+    /** Notes that it could not be listed in the time that a list waits. */
+    markSlow(key: string, server: ServerSetting): void {
+      try {
+        notes.put(slowName(key), { launch: launchHash(server) });
+      } catch {
+        // Lists then wait for it again.
+      }
+    },
+    isSlow: (key: string, server: ServerSetting) =>
+      notes.get(slowName(key))?.launch === launchHash(server),
     remove: (key: string) => notes.remove(fileNameOf(key)),
   };
 }

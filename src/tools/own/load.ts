@@ -19,6 +19,7 @@ export function loadOwnTools(
   sources: Source[],
   builtIn: readonly Tool[],
   config: Config,
+  hosted: readonly Tool[] = [],
 ): OwnTools {
   const builtInNames = builtIn.map(({ name }) => name);
   const faults = sources.flatMap((source) => source.faults);
@@ -43,7 +44,8 @@ export function loadOwnTools(
 
   function toolNamed(name: string, user: Source): Tool | string {
     const source = owners.get(name);
-    if (!source || (user.approved && !source.approved)) return stepTool(name, builtIn);
+    if (!source || (user.approved && !source.approved))
+      return stepTool(name, [...builtIn, ...hosted]);
     const known = made.get(name);
     if (known) return known;
 
@@ -55,7 +57,8 @@ export function loadOwnTools(
   }
 
   // The settings may name the tools of other repositories, so a slip there shows only here.
-  const isStray = (key: string) => !owners.has(key) && !builtInNames.includes(key);
+  const isStray = (key: string) =>
+    !owners.has(key) && ![...builtIn, ...hosted].some(({ name }) => name === key);
   const strays = (['tools', 'rateLimits'] as const).flatMap((setting) =>
     Object.keys(config[setting]).flatMap((key) => (isStray(key) ? { setting, key } : [])),
   );

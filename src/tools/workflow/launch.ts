@@ -20,7 +20,7 @@ export async function launch(
 /** Compiles a workflow that a caller sent, or refuses it. */
 export async function check(written: WrittenWorkflow, context: ToolContext): Promise<Workflow> {
   const { config } = context;
-  const tools = await context.tools();
+  const tools = await context.tools(written.steps?.map(({ tool }) => tool));
   function toolNamed(name: string): Tool | string {
     if (config.tools[name] === 'off') return 'is switched off.';
     const tool = stepTool(name, tools);

@@ -1,0 +1,42 @@
+import { createMasker, type Masker } from '../policy/mask.ts';
+import { type Pattern, patternsFor } from '../policy/spellings.ts';
+
+/** A shorter line of a secret is more likely `}` than a part of a key. */
+const MIN_LINE = 8;
+
+export type Mask = ReturnType<typeof openMask>;
+
+/** Keeps the secrets that a server was given out of all that it says. */
+export function openMask() {
+  const known = new Set<string>();
+  const patterns: Pattern[] = [];
+  let masker: Masker | undefined;
+
+  function inText(text: string, mask: Masker): string {
+    const bytes = Buffer.from(text).toString('latin1');
+    const { masked } = mask(bytes, 'end');
+    return masked === bytes ? text : Buffer.from(masked, 'latin1').toString();
+  }
+
+  function within(value: unknown, mask: Masker): unknown {
+    if (typeof value === 'string') return inText(value, mask);
+    if (typeof value !== 'object' || value === null) return value;
+    if (Array.isArray(value)) return value.map((item) => within(item, mask));
+    return Object.fromEntries(
+      Object.entries(value).map(([name, member]) => [inText(name, mask), within(member, mask)]),
+    );
+  }
+
+  return {
+    learn(this: void, secret: string): void {
+      if (known.has(secret) || !secret.trim()) return;
+      known.add(secret);
+      // The log is masked a line at a time.
+      const lines = secret.split('\n').filter((line) => line.trim().length >= MIN_LINE);
+      patterns.push(...[...new Set([secret, ...lines])].flatMap((text) => patternsFor(text)));
+      masker = createMasker(patterns);
+    },
+    /** Masks every string in a JSON value. With no secrets, it costs nothing. */
+    apply: <T>(value: T): T => (masker ? (within(value, masker) as T) : value),
+  };
+}

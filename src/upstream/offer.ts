@@ -1,0 +1,66 @@
+import { type Client, ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/client';
+import { ANY_OBJECT } from '../contract/any-object.ts';
+import { messageOf } from '../contract/failure.ts';
+import type { Offer, Offered } from '../contract/upstream.ts';
+import { isRecord } from '../schema/json-schema.ts';
+
+export const TOPICS = ['tools', 'prompts', 'resources'] as const;
+
+/** A capability, and what a list_changed notification is about. */
+export type Topic = (typeof TOPICS)[number];
+
+/** `id` is the member that tells one item from another. */
+const LISTS = [
+  { topic: 'tools', member: 'tools', method: 'tools/list', id: 'name' },
+  { topic: 'prompts', member: 'prompts', method: 'prompts/list', id: 'name' },
+  { topic: 'resources', member: 'resources', method: 'resources/list', id: 'uri' },
+  {
+    topic: 'resources',
+    member: 'resourceTemplates',
+    method: 'resources/templates/list',
+    id: 'uriTemplate',
+  },
+] as const;
+
+const MAX_PAGES = 1000;
+const MAX_ITEMS = 10_000;
+
+/** Asks for every page of the lists of these topics. Only a failure to list tools rejects. */
+export async function fetchLists(
+  client: Client,
+  topics: readonly Topic[],
+  log: (line: string) => void,
+): Promise<Partial<Offer>> {
+  async function fetchList({ member, method, id }: (typeof LISTS)[number]): Promise<Offered[]> {
+    const items = new Map<string, Offered>();
+    const cursors = new Set<unknown>();
+    for (let cursor: unknown; !cursors.has(cursor); ) {
+      if (cursors.add(cursor).size > MAX_PAGES || items.size >= MAX_ITEMS) {
+        log(`${method} was cut off after ${items.size} items.`);
+        break;
+      }
+      const page = await client.request({ method, params: cursor ? { cursor } : {} }, ANY_OBJECT);
+      for (const item of [page[member]].flat().filter(isRecord)) {
+        const name = item[id];
+        if (typeof name === 'string' && !items.has(name)) items.set(name, { name, ...item });
+      }
+      cursor = page.nextCursor || undefined;
+    }
+    return [...items.values()].slice(0, MAX_ITEMS);
+  }
+
+  const capabilities = client.getServerCapabilities() ?? {};
+  const wanted = LISTS.filter(({ topic }) => topics.includes(topic) && capabilities[topic]);
+  const lists = wanted.map(async (list) => {
+    try {
+      return [[list.member, await fetchList(list)] as const];
+    } catch (error) {
+      if (error instanceof ProtocolError && error.code === Number(ProtocolErrorCode.MethodNotFound))
+        return [];
+      if (list.topic === 'tools' || !client.transport) throw error;
+      log(`${list.method} failed: ${messageOf(error)}`);
+      return [];
+    }
+  });
+  return Object.fromEntries((await Promise.all(lists)).flat());
+}
