@@ -61,7 +61,7 @@ export function clientSettings(client: KnownClient, format: Format, whole: strin
     const changed = access.profile === had.profile ? {} : { args: withProfile(had.args, access) };
     const changes = [
       ...Object.entries(client.fields ?? {}).filter(([key]) => !(key in old)),
-      ...Object.entries(
+      ...Object.entries<unknown>(
         starts(old, launch) ? changed : { command, args: withProfile(args, access) },
       ),
       ...switchesOff(old).map(([key, off]) => [key, !off] as const),

@@ -48,18 +48,21 @@ export async function addServer(parts: Parts): Promise<void> {
 
   const candidates = read(text);
   const [only] = candidates.length === 1 ? candidates : [];
-  if (!only) return void (await host(parts, candidates));
-  const name = await window.showInputBox({
+  const name = only && (await askName(parts, only));
+  if (name || !only) await host(parts, only && name ? [{ ...only, name }] : candidates);
+}
+
+function askName(parts: Parts, { name }: Candidate): Thenable<string | undefined> {
+  return window.showInputBox({
     title: 'Add Hosted Server',
     prompt: 'A short name, which goes before the names of its tools.',
-    value: keyFor(only.name),
+    value: keyFor(name),
     ignoreFocusOut: true,
     validateInput(typed) {
       if (typed !== keyFor(typed)) return 'Use up to 24 lower-case letters, digits, - and _.';
       return Object.hasOwn(serversOf(parts), typed) ? 'There is a server of that name.' : undefined;
     },
   });
-  if (name) await host(parts, [{ ...only, name }]);
 }
 
 export async function importServers(parts: Parts): Promise<void> {

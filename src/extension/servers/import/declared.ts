@@ -51,8 +51,9 @@ export function declaredBy({ value, source }: Entry): Declared {
   const others = [...Object.keys(entry), ...Object.keys(options)].filter(
     (name) => !UNDERSTOOD.has(name) && !isEmpty(entry[name] ?? options[name]),
   );
-  const narrowed = ON_LISTS.filter((name) => entry[name] && String(entry[name]) !== '*');
-  const seconds = Number(entry.tool_timeout_sec ?? Number(entry.timeout) / TIMEOUT_UNITS[client]!);
+  const narrowed = ON_LISTS.filter((name) => entry[name] && ![entry[name]].flat().includes('*'));
+  const unit = TIMEOUT_UNITS[client];
+  const seconds = Number(entry.tool_timeout_sec ?? (unit && Number(entry.timeout) / unit));
 
   return {
     target: targetOf(entry, client),
