@@ -39,7 +39,7 @@ const SERVER = {
       description: 'Needed only for `sse`: `command` or `url` tells the others.',
     },
     command: { type: 'string', description: 'The program of a local server. No shell is used.' },
-    args: names,
+    args: { ...names, description: 'Its arguments. `{{name}}` in one is a secret.' },
     cwd: { type: 'string', description: 'Where it runs. Defaults to the first workspace folder.' },
     env: { ...texts, description: 'Variables to set, beside PATH, HOME and a few more.' },
     inheritEnv: { ...names, description: "Variables to pass on from Toolgate's environment." },

@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path';
 import { wordsOf } from '../config/server-variables.ts';
-import type { ServerSetting } from '../config/servers.ts';
+import { fillSlots, type ServerSetting } from '../config/servers.ts';
 import { Failure, messageOf } from '../contract/failure.ts';
 import { type Environment, minimalEnvironment } from '../store/process/environment.ts';
 import {
@@ -33,7 +33,8 @@ export async function launchOf(
   for (const [variable, name] of Object.entries(setting.secrets ?? {})) {
     secrets[variable] = await secret(name);
   }
-  return { program, args: [...leading, ...args], cwd, env: environment(secrets) };
+  const filled = await Promise.all(args.map((arg) => fillSlots(arg, secret)));
+  return { program, args: [...leading, ...filled], cwd, env: environment(secrets) };
 }
 
 /** `command` is a path, which may have spaces, or else a whole command line. */

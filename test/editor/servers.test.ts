@@ -24,12 +24,16 @@ const pathOf = (name) => join(editor.scratch, name);
 const read = (name) => readFileSync(pathOf(name), 'utf8');
 const settings = () => JSON.parse(readFileSync(userSettingsPath(editor.scratch), 'utf8'));
 const row = (name) => window.row('Servers', name);
-const toast = (text, name) => window.notification(text).getByRole('button', { name, exact: true }).click();
+const toast = (text, name) =>
+  window.notification(text).getByRole('button', { name, exact: true }).click();
 const asked = (hint) => window.quickInput.getByPlaceholder(hint).waitFor();
 
 function write(name, content) {
   mkdirSync(dirname(pathOf(name)), { recursive: true });
-  writeFileSync(pathOf(name), typeof content === 'string' ? content : JSON.stringify(content, null, 2));
+  writeFileSync(
+    pathOf(name),
+    typeof content === 'string' ? content : JSON.stringify(content, null, 2),
+  );
 }
 
 async function press(name, action) {
@@ -46,7 +50,9 @@ async function add(text, name) {
 }
 
 const offered = async (client = agent) =>
-  (await client.listTools()).tools.map(({ name }) => name).filter((name) => name.startsWith('notes_'));
+  (await client.listTools()).tools
+    .map(({ name }) => name)
+    .filter((name) => name.startsWith('notes_'));
 
 async function search() {
   const { content } = await agent.callTool({ name: 'notes_search', arguments: {} });
@@ -70,9 +76,15 @@ test('a server that two clients have is imported once, with its keys out of sigh
   write('tools.json', TOOLS);
   const args = [SCRIPT, pathOf('tools.json'), '--password', 'swordfish'];
   const notes = { command: process.execPath, args, env: { NOTES_TOKEN: 'hunter2' } };
-  write('.cursor/mcp.json', { mcpServers: { notes, us: { command: 'npx', args: ['mcp-toolgate'] } } });
-  write('.gemini/settings.json', { mcpServers: { Notes: { ...notes, excludeTools: ['erase'] }, odd: { url: '${BASE}/mcp' } } });
-  write('project-1/.mcp.json', { mcpServers: { helper: { command: 'sh', args: ['./helper.sh'] } } });
+  write('.cursor/mcp.json', {
+    mcpServers: { notes, us: { command: 'npx', args: ['mcp-toolgate'] } },
+  });
+  write('.gemini/settings.json', {
+    mcpServers: { Notes: { ...notes, excludeTools: ['erase'] }, odd: { url: '${BASE}/mcp' } },
+  });
+  write('project-1/.mcp.json', {
+    mcpServers: { helper: { command: 'sh', args: ['./helper.sh'] } },
+  });
 
   await window.execute('notifications.clearAll');
   await window.view('Servers').locator('.pane-header').click();
@@ -108,21 +120,29 @@ test('the original goes only from a client that is connected, after a masked pre
   await window.answer('Connect Cursor: apply', 'Change');
   await asked('Remove the originals from Cursor');
   const sides = await window.evaluate((api) =>
-    api.workspace.textDocuments.filter(({ uri }) => uri.scheme === 'toolgate-preview').map((each) => each.getText()),
+    api.workspace.textDocuments
+      .filter(({ uri }) => uri.scheme === 'toolgate-preview')
+      .map((each) => each.getText()),
   );
   expect(sides.filter((text) => text.includes('"NOTES_TOKEN": "[redacted]"'))).toHaveLength(1);
   await window.answer('Remove the originals from Cursor', 'Change');
   await window.answer('Connect Gemini CLI: apply', 'Cancel');
 
-  await expect.poll(() => Object.keys(JSON.parse(read('.cursor/mcp.json')).mcpServers), SOON).toEqual(['us', 'toolgate']);
+  await expect
+    .poll(() => Object.keys(JSON.parse(read('.cursor/mcp.json')).mcpServers), SOON)
+    .toEqual(['us', 'toolgate']);
   expect(read('.gemini/settings.json')).toBe(gemini);
   await window.execute('notifications.hideList');
 });
 
 test('a tool is switched by its checkbox and run from the form, and the log opens', async () => {
   await window.execute('notifications.clearAll');
-  await row(/^notes,/).locator('.monaco-tl-twistie').click();
-  await row(/^notes_erase, off/).getByRole('checkbox').click();
+  await row(/^notes,/)
+    .locator('.monaco-tl-twistie')
+    .click();
+  await row(/^notes_erase, off/)
+    .getByRole('checkbox')
+    .click();
   await expect.poll(offered, SOON).toContain('notes_erase');
   expect((await window.rows('Tools')).join()).not.toContain('notes_');
 
@@ -161,7 +181,9 @@ test('accepting covers what was shown, and not what the server has said since', 
   await row(/^read, blocked/).click();
   await asked('accept what is shown');
   write('tools.json', { ...TOOLS, read: 'Something else again.' });
-  await window.evaluate(async (api) => void (await api.commands.executeCommand('toolgate.restartHosted', 'notes')));
+  await window.evaluate(
+    async (api) => void (await api.commands.executeCommand('toolgate.restartHosted', 'notes')),
+  );
   await window.answer('accept what is shown', 'Accept read');
   await window.notification('notes changed again while you read').waitFor();
   await row(/^read, changed · held back/).waitFor();
@@ -179,9 +201,14 @@ test('a slow server is named, a failed one says why, and a checkbox disables it'
 
   write('later.json', TOOLS);
   await row(/^wiki, running · 3 tools/).waitFor();
-  await row(/^broken/).getByRole('checkbox').click();
+  await row(/^broken/)
+    .getByRole('checkbox')
+    .click();
   await row(/^broken, disabled/).waitFor();
-  expect(settings()['toolgate.servers'].broken).toEqual({ command: 'no-such-program', disabled: true });
+  expect(settings()['toolgate.servers'].broken).toEqual({
+    command: 'no-such-program',
+    disabled: true,
+  });
 });
 
 test('a remote server is signed in to and out of, for an outside client too', async () => {
@@ -193,7 +220,8 @@ test('a remote server is signed in to and out of, for an outside client too', as
   await toast('far needs you to sign in', 'Sign In');
   await row(/^far, running · 3 tools/).waitFor();
   await (await opened).close();
-  const echo = async () => (await agent.callTool({ name: 'far_echo', arguments: { text: 'hello' } })).content[0].text;
+  const echo = async () =>
+    (await agent.callTool({ name: 'far_echo', arguments: { text: 'hello' } })).content[0].text;
   expect(await echo()).toBe('hello');
 
   await window.runCommand('Sign Out of Hosted Server');
@@ -209,7 +237,11 @@ test('a client is connected with a profile', async () => {
   await window.answer('The profile for Cursor', 'reading');
   await window.answer('Connect Cursor: apply', 'Change');
   await expect.poll(() => read('.cursor/mcp.json'), SOON).toContain('--profile=reading');
-  const cursor = await connectAgent(editor, JSON.parse(read('.cursor/mcp.json')).mcpServers.toolgate, 'cursor');
+  const cursor = await connectAgent(
+    editor,
+    JSON.parse(read('.cursor/mcp.json')).mcpServers.toolgate,
+    'cursor',
+  );
   onTestFinished(() => cursor.close());
   expect(await offered(cursor)).toEqual(['notes_search']);
 });
@@ -219,5 +251,9 @@ test('removing a server takes its switches and its secrets with it', async () =>
   await window.answer('The server to remove', 'notes');
   await window.page.getByRole('button', { name: 'Remove, and Delete 2 Secrets' }).click();
   await expect.poll(() => settings()['toolgate.secrets'], SOON).toBeUndefined();
-  expect([settings()['toolgate.tools'], storedNames(editor.home), await offered()]).toEqual([undefined, [], []]);
+  expect([settings()['toolgate.tools'], storedNames(editor.home), await offered()]).toEqual([
+    undefined,
+    [],
+    [],
+  ]);
 });

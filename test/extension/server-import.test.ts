@@ -122,7 +122,10 @@ describe("clients' files", () => {
       cwd: repository,
       secrets: { P: 'a-p' },
     });
-    expect([values, notes.a]).toEqual([{ 'a-p': 'short' }, ['"envFile" is not carried over.']]);
+    expect([values, notes.a]).toEqual([
+      { 'a-p': 'short' },
+      [`From the repository: node ${repository}/a.js mine`, '"envFile" is not carried over.'],
+    ]);
     expect((await onDisk(files, false)).entries).toEqual([]);
   });
 });
@@ -136,8 +139,8 @@ test.each([
   ['gemini-cli', { url: 'https://a.test/sse' }, { type: 'sse', url: 'https://a.test/sse' }],
   [
     'gemini-cli',
-    { command: 'a', env: { T: '$T', U: '$V' } },
-    { command: 'a', inheritEnv: ['T'], secrets: { U: 'x-v' } },
+    { command: 'a', env: { T: '$T', TOKEN: '$V' } },
+    { command: 'a', inheritEnv: ['T'], secrets: { TOKEN: 'x-v' } },
   ],
   [
     'windsurf',
@@ -158,6 +161,11 @@ test.each([
     'claude-code',
     { command: '${HOME}/a', args: ['${PORT:-80}', 3] },
     { command: '/home/u/a', args: ['80', '3'] },
+  ],
+  [
+    'cursor',
+    { command: 'a', args: ['${DIR}', '${API_KEY}'], env: { P: '${env:PATH}:/a' } },
+    { command: 'a', args: ['${env:DIR}', '{{x-api-key}}'], env: { P: '${env:PATH}:/a' } },
   ],
   ['cursor', { command: 'npx -y a' }, { command: 'npx', args: ['-y', 'a'] }],
   ['cursor', { command: 'C:\\Program Files\\a.exe' }, { command: 'C:\\Program Files\\a.exe' }],
@@ -234,7 +242,7 @@ describe('keys', () => {
   });
 
   test.each([
-    [{ command: 'a', env: { P: '${env:PATH}:/a' } }, 'its P is built from a variable'],
+    [{ command: 'a', env: { P: `\${A}:${KEY}` } }, 'its P joins a key with a variable'],
     [{ url: '${BASE}/mcp' }, 'its host comes from a variable'],
     [{ url: `https://u:${KEY}/x@a.test` }, 'its URL is not a valid http or https address'],
     [{ command: 'a', args: [`${KEY} \${B}`] }, 'argument 1 joins a key with a variable'],
@@ -263,6 +271,7 @@ describe('keys', () => {
   test('a generated key is in nothing but the values, wherever it stood', () => {
     const places = [
       (key) => ({ command: 'a', args: [key] }),
+      (key) => ({ command: 'a', args: [`${key}:b`], env: { SECRET: `/${key}` } }),
       (key) => ({ command: `a --x ${key}` }),
       (key) => ({ command: 'a', args: [`--x=${key}`] }),
       (key) => ({ command: 'sh', args: ['-c', `a --x ${key}`] }),

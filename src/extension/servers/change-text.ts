@@ -5,7 +5,7 @@ import { type Change, canonical } from '../../policy/pins.ts';
 const HIDDEN = /(?![\n ])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800⟦⟧]/gu;
 const WIDTH = 72;
 
-/** Nothing in the text is left invisible, and no line runs out of sight. */
+/** The text with nothing in it left invisible. */
 export function inSight(text: string): string {
   const spelt = text.replace(HIDDEN, (character) => {
     const code = character.codePointAt(0)?.toString(16).toUpperCase() ?? '';
@@ -15,7 +15,7 @@ export function inSight(text: string): string {
   return spelt.replaceAll(/\s{25,}/g, (run) => `⟦${run.length} blanks⟧`);
 }
 
-function wrapped(line: string, indent: string): string[] {
+export function wrapped(line: string, indent: string): string[] {
   const pieces = line.match(new RegExp(`.{1,${WIDTH}}(?: |$)|.{1,${WIDTH}}`, 'gu')) ?? [''];
   return pieces.map((piece, index) => (index > 0 ? indent : '') + piece);
 }

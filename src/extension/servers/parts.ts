@@ -51,9 +51,9 @@ export async function keyOf(given: Given, keys: string[], purpose: string) {
   if (subject?.kind === 'hosted') return subject.key;
   if (typeof given === 'string' && keys.includes(given)) return given;
   if (keys.length === 0) {
- notify('Information', `There is no hosted server to ${purpose}.`);
- return undefined;
-}
+    notify('Information', `There is no hosted server to ${purpose}.`);
+    return undefined;
+  }
   const items = keys.map((key) => ({ label: inert(oneLine(key)), key }));
   return (await window.showQuickPick(items, { placeHolder: `The server to ${purpose}` }))?.key;
 }

@@ -1,8 +1,9 @@
 import { unescape as decoded } from 'node:querystring';
+import { wordsOf } from '../../../config/server-variables.ts';
 import type { ServerSetting } from '../../../config/servers.ts';
 import { isPlainHeader } from '../../../policy/redact.ts';
 import type { Declared, Texts } from './declared.ts';
-import { holdsKey, looksGenerated, partsOfArgument } from './keys.ts';
+import { holdsKey, namesKey, partsOfArgument } from './keys.ts';
 import { ENV, type Expanded, INPUT, mapTexts, withAnswers } from './variables.ts';
 
 /** Where a secret's value comes from. */
@@ -16,6 +17,9 @@ export interface Conversion {
   /** What runs must all be in sight, so no part of it may go into a secret for its look alone. */
   isProposal: boolean;
 }
+
+/** It may have spaces, but none before an option or another path. */
+const ABSOLUTE_PATH = /^([A-Za-z]:|~)?[\\/]\S*( [^-/\s]\S*)*$/;
 
 type Target<Kind> = Declared['target'] & { kind: Kind };
 
@@ -70,7 +74,6 @@ function moverOf({ keep, answers, isProposal }: Conversion, hidden: Set<string>)
     },
     /** For a place that takes no secret. */
     plain(text: string, where: string): string {
-      if (hasVariable(text)) throw new Error(`${where} comes from a variable`);
       if (isAsked(text)) throw new Error(`${where} holds a key, and takes no secret`);
       return text;
     },
@@ -78,15 +81,11 @@ function moverOf({ keep, answers, isProposal }: Conversion, hidden: Set<string>)
 }
 
 function local({ command, args, cwd, env }: Target<'local'>, mover: Mover): ServerSetting {
-  // Some clients split a command at its spaces.
-  if (
-    /\s/.test(command) &&
-    args.length === 0 &&
-    !/^([A-Za-z]:|~)?[\\/]\S*( [^-/\s]\S*)*$/.test(command)
-  ) {
-    const [program = '', ...rest] = command.trim().split(/\s+/);
-    if (/["']/.test(command)) throw new Error('its command and arguments are written as one text');
-    return local({ kind: 'local', command: program, args: rest, cwd, env }, mover);
+  if (/\s/.test(command) && args.length === 0 && !ABSOLUTE_PATH.test(command)) {
+    // Some clients take a whole command line here.
+    const [program, ...rest] = wordsOf(command) ?? [];
+    if (!program) throw new Error('its command needs a shell');
+    [command, args] = [program, rest];
   }
   if (/\s/.test(command) && holdsKey(command)) throw new Error('its command holds a key');
 
@@ -95,6 +94,9 @@ function local({ command, args, cwd, env }: Target<'local'>, mover: Mover): Serv
     const where = `argument ${index + 1}`;
     const isKey = mover.isInline(value, label);
     if (isKey) mover.refuseIfHidden(where);
+    // A secret is masked in results, which a folder or a port should not be.
+    const names = [label, ...[...value.matchAll(ENV)].map(([, name = '']) => name)];
+    if (!isKey && !mover.isAsked(value) && !names.some(namesKey)) return word;
     return lead + mover.slotted(value, label, isKey, where);
   });
 
@@ -102,11 +104,12 @@ function local({ command, args, cwd, env }: Target<'local'>, mover: Mover): Serv
   for (const [name, text] of Object.entries(env)) {
     const variable = /^\$\{env:(\w+)\}$/.exec(text)?.[1];
     if (variable === name) inheritEnv.push(name);
-    else if (variable) secrets[name] = mover.keep(variable, { variable });
-    else if (mover.hasVariable(text)) throw new Error(`its ${name} is built from a variable`);
+    else if (variable && [name, variable].some(namesKey))
+      secrets[name] = mover.keep(variable, { variable });
     else if (mover.isAsked(text) || mover.isInline(text, name)) {
+      if (mover.hasVariable(text)) throw new Error(`its ${name} joins a key with a variable`);
       // A variable such as NODE_OPTIONS can run code.
-      if (mover.isInline(text, name) && !holdsKey('a value', name)) mover.refuseIfHidden(name);
+      if (mover.isInline(text, name) && !namesKey(name)) mover.refuseIfHidden(name);
       secrets[name] = mover.store(name, text);
     } else plain[name] = text;
   }
@@ -123,7 +126,9 @@ function local({ command, args, cwd, env }: Target<'local'>, mover: Mover): Serv
 function remote({ url, sse, headers, oauth }: Target<'remote'>, mover: Mover): ServerSetting {
   const [, scheme, user, host = '', path = '', query] =
     /^(https?:\/\/)(?:([^/?#]*)@)?([^/?#]+)([^?#]*)(?:\?([^#]*))?/i.exec(url.trim()) ?? [];
-  mover.plain(scheme ? host : url, 'its host');
+  // Where its secrets and its sign-in go must not depend on which client started us.
+  if (mover.hasVariable(mover.plain(scheme ? host : url, 'its host')))
+    throw new Error('its host comes from a variable');
   if (!scheme || !(host.includes('${') || URL.canParse(scheme + host)))
     throw new Error('its URL is not a valid http or https address');
 
@@ -146,9 +151,7 @@ function remote({ url, sse, headers, oauth }: Target<'remote'>, mover: Mover): S
 
   const inUrl = (text: string, label: string, isKey: boolean) =>
     mover.slotted(isKey ? decoded(text) : text, label, isKey, 'its URL');
-  const segments = path
-    .split('/')
-    .map((text) => inUrl(text, 'key', looksGenerated(decoded(text)) || mover.isInline(text)));
+  const segments = path.split('/').map((text) => inUrl(text, 'key', mover.isInline(decoded(text))));
   const parameters = query?.split('&').map((pair) => {
     const lead = pair.slice(0, pair.indexOf('=') + 1);
     const [name, text] = [lead.slice(0, -1), pair.slice(lead.length)];

@@ -4,7 +4,7 @@ const SWITCH_OR_COUNT = /^(|true|false|yes|no|on|off|none|null|\d{1,5})$/i;
 /** A path or a plain address, such as that of a key file or of a token endpoint. */
 const PLACE = /^(~?(\/[\w.@ -]+)+|\.{1,2}[\\/].*|[A-Za-z]:[\\/].*|https?:\/\/[^?@]*)$/;
 /** `AUTH_MODE` and `--token-file` say something about a key. */
-const ABOUT_A_KEY = /(mode|type|method|file|path|dir|url|timeout|name|env|var|scopes?)$/i;
+const ABOUT_A_KEY = /^no-|(mode|type|method|file|path|dir|url|timeout|name|env|var|scopes?)$/i;
 
 /** An unbroken run of letters and digits that no one would have typed. */
 export function looksGenerated(text: string): boolean {
@@ -21,13 +21,17 @@ function wordsOf(text: string): string[] {
   return unpinned.split(text.includes('://') ? /[^\w+.~-]+/ : /[^\w+.~/\\-]+/);
 }
 
+export function namesKey(name: string): boolean {
+  return (isSecretName(name) || /(^|[_-])pat$/i.test(name)) && !ABOUT_A_KEY.test(name);
+}
+
 /** Whether a value is, or holds, a credential: by its look, or by the name that it goes under. */
 export function holdsKey(value: string, name = ''): boolean {
   if (SWITCH_OR_COUNT.test(value) && !(/pass|pwd|pin\b/i.test(name) && /\d/.test(value)))
     return false;
   if (looksGenerated(value)) return true;
-  const isNamed = (isSecretName(name) || /(^|[_-])pat$/i.test(name)) && !ABOUT_A_KEY.test(name);
-  if (isNamed && !PLACE.test(value)) return true;
+  // Base64 may start with a slash.
+  if (namesKey(name) && (!PLACE.test(value) || value.split('/').some(looksGenerated))) return true;
   if (wordsOf(value).some(looksGenerated)) return true;
   return redactText(value) !== value;
 }
@@ -38,6 +42,7 @@ export function partsOfArgument(word: string, previous = '') {
   const [lead = '', label = ''] = /^-{0,2}([a-z][\w.-]*)(?:=(?!=|$)|:(?!\/\/) ?)/i.exec(word) ?? [];
   if (word.startsWith('-')) return { label, lead, value: word.slice(lead.length) };
   // A password may itself hold a `=` or a `:`.
-  if (isSecretName(flag) || !lead) return { label: flag, lead: '', value: word };
+  if (namesKey(flag) || looksGenerated(label) || !lead)
+    return { label: flag, lead: '', value: word };
   return { label, lead, value: word.slice(lead.length) };
 }

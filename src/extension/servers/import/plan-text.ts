@@ -1,6 +1,13 @@
-import { formatCount, oneLine } from '../../../contract/text.ts';
-import { inSight } from '../change-text.ts';
+import { formatCount } from '../../../contract/text.ts';
+import { inSight, wrapped } from '../change-text.ts';
 import type { Plan } from './plan.ts';
+
+/** Wrapped, so that the end of a long command is in sight too. */
+const commented = (text: string) =>
+  inSight(text)
+    .split('\n')
+    .flatMap((line) => wrapped(line, '  '))
+    .map((line) => `// ${line}`);
 
 /** What the user sees before anything is written. It reads no value of a secret. */
 export function planText(
@@ -23,7 +30,7 @@ export function planText(
     ),
     ...Object.entries(notes).flatMap(([key, lines]) => lines.map((line) => `${key}: ${line}`)),
     ...leftOut.map((line) => `Left out: ${line}`),
-  ].flatMap((line) => (line ? `// ${inSight(oneLine(line, 400))}` : []));
+  ].flatMap((line) => (line ? commented(line) : []));
   const added = {
     'toolgate.servers': servers,
     ...(names.length > 0 && { 'toolgate.secrets': secrets }),

@@ -1,4 +1,5 @@
 import type { ServerSetting } from '../../../config/servers.ts';
+import { exactLine } from '../launch-line.ts';
 import { type Candidate, keyFor } from './candidates.ts';
 import { type Key, toSetting } from './convert.ts';
 
@@ -40,9 +41,12 @@ export function planImport(
       return secret;
     }
 
-    plan.servers[key] = toSetting(server, { keep, answers, isProposal });
+    const setting = toSetting(server, { keep, answers, isProposal });
+    plan.servers[key] = setting;
     plan.off[key] = server.off;
-    plan.notes[key] = server.notes;
+    plan.notes[key] = isProposal
+      ? [`From the repository: ${exactLine(setting)}`, ...server.notes]
+      : server.notes;
   }
   return plan;
 }
