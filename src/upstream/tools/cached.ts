@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import type { Config } from '../../config/schema.ts';
-import type { ServerSetting } from '../../config/servers.ts';
 import type { Offered } from '../../contract/upstream.ts';
 import { canonical } from '../../policy/pins.ts';
 import { MASK } from '../../policy/redact.ts';
-import { redactArguments } from '../../policy/redact-arguments.ts';
+import { CUT, redactArguments } from '../../policy/redact-arguments.ts';
 import { type Cache, openCache } from '../../store/cache/cache.ts';
+import type { Home } from '../../store/home.ts';
 import { launchHash } from '../../store/servers/offers.ts';
+import { hasSignIn } from '../../store/servers/sign-ins.ts';
 import type { ToolContext } from '../../tools/tool.ts';
 import type { Hosted, Relayed } from '../host.ts';
 import { isComplete } from './result.ts';
@@ -46,7 +47,7 @@ export async function throughCache(call: CachedCall, context: ToolContext): Prom
   }
   if (!config.cache.enabled) return send();
 
-  const confidential = hasCredentials(host.setting);
+  const confidential = hasCredentials(host, home);
   // A local server runs in the first workspace folder, and may be told of the others.
   const where = host.setting.command && [roots, roots.length === 0 && process.cwd()];
   const request = [launchHash(host.setting), where, confidential && caller.name, tool, input];
@@ -90,9 +91,12 @@ export async function throughCache(call: CachedCall, context: ToolContext): Prom
   }
 }
 
-/** Any remote server may have been signed in to, and keys are often written into the settings. */
-function hasCredentials({ url, secrets, inheritEnv, env, args }: ServerSetting): boolean {
-  const bound = Object.keys({ ...secrets, ...inheritEnv });
-  const inline = JSON.stringify(redactArguments({ env, args: args?.join(' ') }));
-  return url !== undefined || bound.length > 0 || inline.includes(MASK);
+/** Keys are also written into the settings, or taken from the environment with `${NAME}`. */
+function hasCredentials({ key, setting }: CachedCall['host'], home: Home): boolean {
+  const { url, env, args, secrets, inheritEnv, headers, secretHeaders } = setting;
+  if (Object.keys({ ...secrets, ...inheritEnv, ...headers, ...secretHeaders }).length > 0) return true;
+  const inline = JSON.stringify(redactArguments({ url, env, args: args?.join(' ') }));
+  const mayHoldKey = [MASK, CUT].some((mark) => inline.includes(mark));
+  const usesEnvironment = /\$\{(?!workspaceFolder\}|userHome\})/.test(inline);
+  return mayHoldKey || usesEnvironment || (url !== undefined && hasSignIn(home, key));
 }
