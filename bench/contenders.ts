@@ -22,9 +22,12 @@ const PEERS = {
   '@tokenizin/mcp-npx-fetch': '1.0.0',
   'dkmaker-mcp-rest-api': '0.4.0',
   '@modelcontextprotocol/server-filesystem': '2026.8.31',
+  '@modelcontextprotocol/server-everything': '2026.8.31',
+  '@modelcontextprotocol/server-memory': '2026.8.31',
+  'mcp-hub': '4.2.1',
 };
 const PEER_DIRECTORY = join(tmpdir(), 'mcp-toolgate-bench-peers');
-const peerFile = (...path: string[]) => join(PEER_DIRECTORY, 'node_modules', ...path);
+export const peerFile = (...path: string[]) => join(PEER_DIRECTORY, 'node_modules', ...path);
 
 /** Outside the source tree, and with no install scripts. */
 export function installPeers(): void {

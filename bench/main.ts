@@ -3,9 +3,11 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { contenders, installPeers, OURS } from './contenders.ts';
+import { contenders, installPeers } from './contenders.ts';
+import { runGatewayRows } from './gateway/rows.ts';
 import { compare } from './measure.ts';
-import { type Row, rows } from './rows.ts';
+import { rows } from './rows.ts';
+import { format, judge, printHeading, printRow } from './table.ts';
 import { makeWorkspace } from './workspace.ts';
 
 /* npm run bench [-- TEXT]: every row, or those whose title has TEXT in it. */
@@ -40,47 +42,23 @@ async function run(filter: string): Promise<void> {
   const home = mkdtempSync(join(tmpdir(), 'toolgate-bench-'));
   const workspace = makeWorkspace();
   const all = contenders(`http://127.0.0.1:${port}`, home, workspace);
-  const print = (cells: string[]) => console.log(`| ${cells.join(' | ')} |`);
+  const wanted = rows(port).filter(({ title }) => title.includes(filter));
 
-  console.log(`Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0]?.model}\n`);
-  const heading = ['Measure', ...all.map(({ name }) => name), 'Ratio', 'Target'];
-  print(heading);
-  print(heading.map(() => '---'));
+  console.log(`Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0]?.model}`);
+  if (wanted.length > 0) printHeading(all.map(({ name }) => name));
   try {
-    for (const row of rows(port).filter(({ title }) => title.includes(filter))) {
+    for (const row of wanted) {
       const figures = await compare(all, row.rounds, row.measureFor);
-      print([
+      printRow([
         row.title,
         ...all.map(({ name }) => format(figures.get(name))),
         ...judge(row, figures),
       ]);
     }
+    await runGatewayRows(filter, workspace);
   } finally {
     origin.kill();
     for (const folder of [home, workspace]) rmSync(folder, { recursive: true, force: true });
   }
 }
 
-function format(figure: number | undefined): string {
-  return (
-    figure?.toLocaleString(
-      'en-US',
-      figure < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 },
-    ) ?? ''
-  );
-}
-
-/** How many times better than the best peer we are, and whether that meets the target. */
-function judge({ target, higherIsBetter }: Row, figures: Map<string, number>): [string, string] {
-  const ours = figures.get(OURS) ?? Number.NaN;
-  const verdict = (aim: string, met: boolean) => `${aim}: ${met ? 'met' : 'missed'}`;
-  if (target && 'under' in target)
-    return ['', verdict(`under ${format(target.under)}`, ours < target.under)];
-
-  const ratios = [...figures]
-    .filter(([name]) => name !== OURS)
-    .map(([, theirs]) => (higherIsBetter ? ours / theirs : theirs / ours));
-  if (ratios.length === 0) return ['', ''];
-  const ratio = Math.min(...ratios);
-  return [`${ratio.toFixed(2)}x`, target ? verdict(`${target.times}x`, ratio >= target.times) : ''];
-}

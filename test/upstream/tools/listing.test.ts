@@ -46,7 +46,7 @@ test('an output schema that no client could compile is left out', () => {
 });
 
 const { schema } = fc.letrec((tie) => {
-  const member = fc.oneof({ depthSize: 'small' }, fc.jsonValue({ maxDepth: 1 }), tie('schema'));
+  const member = fc.oneof({ maxDepth: 2 }, fc.jsonValue({ maxDepth: 1 }), tie('schema'));
   const keywords = {
     type: fc.constantFrom('object', 'object', 'array', 'integer', ['object', 'null'], 5),
     properties: fc.dictionary(fc.constantFrom('a', 'b'), member),
