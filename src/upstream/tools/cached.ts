@@ -7,7 +7,7 @@ import { CUT, redactArguments } from '../../policy/redact-arguments.ts';
 import { type Cache, openCache } from '../../store/cache/cache.ts';
 import type { Home } from '../../store/home.ts';
 import { launchHash } from '../../store/servers/offers.ts';
-import { hasSignIn } from '../../store/servers/sign-ins.ts';
+import { hasSignIn } from '../../store/servers/sign-in-slot.ts';
 import type { ToolContext } from '../../tools/tool.ts';
 import type { Hosted, Relayed } from '../host.ts';
 import { isComplete } from './result.ts';
