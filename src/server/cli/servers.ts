@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { fromJsonSchema } from '@modelcontextprotocol/client';
 import type { ServerSetting } from '../../config/servers.ts';
+import { ANY_OBJECT } from '../../contract/any-object.ts';
 import { Failure, messageOf } from '../../contract/failure.ts';
 import { type HostedStatus, START_SERVER_METHOD } from '../../contract/messages.ts';
 import { formatCount } from '../../contract/text.ts';
@@ -91,15 +91,16 @@ export async function showLog({ home }: Launch, key: string): Promise<void> {
 export async function restart(launch: Launch, key: string): Promise<void> {
   await settingOf(launch.home, key);
   requestRestart(launch.home, key);
-  const status = await withClient(launch, (client) =>
+  const reply = await withClient(launch, (client) =>
     client.request(
       { method: START_SERVER_METHOD, params: { key } },
-      fromJsonSchema<HostedStatus>({ type: 'object' }),
+      ANY_OBJECT,
       { timeout: START_TIMEOUT_MS },
     ),
   ).catch((error: unknown) => {
     throw fromText(messageOf(error));
   });
+  const status = reply as HostedStatus;
   if (!status.listed) throw new Failure('FAILED', status.problem ?? `${key} did not start.`);
   await print(
     plain(`${key} starts: ${summaryOf(status)}. Each client's next call starts it anew.`),

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Config } from '../../config/schema.ts';
+import type { Peer } from '../../contract/peer.ts';
 import type { Offered } from '../../contract/upstream.ts';
 import { canonical } from '../../policy/pins.ts';
 import { MASK } from '../../policy/redact.ts';
@@ -18,7 +19,7 @@ export interface CachedCall {
   /** The server says that it changes nothing. */
   readOnly: boolean;
   input: unknown;
-  send(this: void): Promise<Relayed>;
+  send(this: void, context: ToolContext): Promise<Relayed>;
 }
 
 /** An entry with a `claim` holds no result: it marks the place of a call that is under way. */
@@ -32,20 +33,20 @@ const caches = new WeakMap<Config['cache'], Cache<Meta>>();
  */
 export async function throughCache(call: CachedCall, context: ToolContext): Promise<Relayed> {
   const { host, tool, input, send } = call;
-  const { config, home, caller, roots, note } = context;
+  const { config, home, caller, roots, note, peer } = context;
   const cache = caches.get(config.cache) ?? openCache<Meta>(home, config.cache);
   caches.set(config.cache, cache);
   const resource = `mcp://${encodeURIComponent(host.key)}`;
   const { cache: lifetimes = {} } = host.setting;
 
   if (!Object.hasOwn(lifetimes, tool.name) || !lifetimes[tool.name]) {
-    if (call.readOnly) return send();
+    if (call.readOnly) return send(context);
     // Before, in case we are ended. After, for what was read in the meantime.
     const drop = () => cache.invalidate(cache.keyFor(resource, '', false));
     await drop();
-    return send().finally(drop);
+    return send(context).finally(drop);
   }
-  if (!config.cache.enabled) return send();
+  if (!config.cache.enabled || peer?.answers) return send(context);
 
   const confidential = hasCredentials(host, home);
   // A local server runs in the first workspace folder, and may be told of the others.
@@ -77,9 +78,18 @@ export async function throughCache(call: CachedCall, context: ToolContext): Prom
   const claim = randomUUID();
   await put({ claim }, Buffer.alloc(0), 0);
   let body: Buffer | undefined;
+  // A result that rests on one client's answer is of no use to the next call.
+  let wasAsked = false;
+  const watched: Peer | undefined = peer && {
+    ...peer,
+    ask(questions, signal) {
+      wasAsked = true;
+      return peer.ask(questions, signal);
+    },
+  };
   try {
-    const result = await send();
-    const isPlain = !result.isError && isComplete(result);
+    const result = await send({ ...context, peer: watched });
+    const isPlain = !result.isError && isComplete(result) && !wasAsked;
     if (isPlain) body = Buffer.from(JSON.stringify(result));
     return result;
   } finally {

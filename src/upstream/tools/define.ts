@@ -47,11 +47,11 @@ export function defineHosted(host: Hosted, offered: Offered, name: string): Tool
   }
 
   async function run(input: unknown, context: ToolContext): Promise<ToolResult> {
-    const send = () => host.callTool({ name: offered.name, arguments: input, vet }, context);
+    const send = (within: ToolContext) => host.callTool({ name: offered.name, arguments: input, vet }, within);
     const call = { host, tool: offered, readOnly: annotations.readOnlyHint, input, send };
     const relayed = await (setting.cache
       ? (await loadCache()).throughCache(call, context)
-      : send());
+      : send(context));
     const { text, structured } = weightsOf(relayed);
     if (Math.max(text, structured) <= replyRoom(context.config)) return toResult(relayed);
     return (await loadOversize()).behindHandle(relayed, listing.outputSchema, context);
