@@ -61,4 +61,3 @@ async function run(filter: string): Promise<void> {
     for (const folder of [home, workspace]) rmSync(folder, { recursive: true, force: true });
   }
 }
-

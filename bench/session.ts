@@ -40,7 +40,9 @@ export async function openClient(
     waiting.get(message.id)?.(message);
     waiting.delete(message.id);
   }
-  const write = open(receive, (error) => waiting.forEach((settle) => settle({ error: String(error) })));
+  const write = open(receive, (error) =>
+    waiting.forEach((settle) => settle({ error: String(error) })),
+  );
   const send = (message: object) => write(JSON.stringify({ jsonrpc: '2.0', ...message }));
 
   function request<T>(method: string, params: object): Promise<T> {

@@ -22,7 +22,10 @@ export function format(figure: number | undefined): string {
 }
 
 /** How many times better than the best peer we are, and whether that meets the target. */
-export function judge({ target, higherIsBetter }: Pick<Row, 'target' | 'higherIsBetter'>, figures: Map<string, number>): [string, string] {
+export function judge(
+  { target, higherIsBetter }: Pick<Row, 'target' | 'higherIsBetter'>,
+  figures: Map<string, number>,
+): [string, string] {
   const ours = figures.get(OURS) ?? Number.NaN;
   const verdict = (aim: string, met: boolean) => `${aim}: ${met ? 'met' : 'missed'}`;
   if (target && 'under' in target)

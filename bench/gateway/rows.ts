@@ -26,7 +26,10 @@ const echo = (client?: Client) => () =>
 
 function megabytesOfTree(pid: number | undefined): number {
   const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
-  return [...children].reduce((sum, id) => sum + megabytesOfTree(Number(id)), megabytesOf(pid, 'VmRSS'));
+  return [...children].reduce(
+    (sum, id) => sum + megabytesOfTree(Number(id)),
+    megabytesOf(pid, 'VmRSS'),
+  );
 }
 
 async function memory({ pids }: Running): Promise<number> {
@@ -86,7 +89,11 @@ export async function runGatewayRows(filter: string, workspace: string): Promise
     const [direct = 0, ...gateways] = await compare(row, workspace);
     const [ours = 0, hub = 0] = gateways.map((figure) => figure - (row.isAdded ? direct : 0));
     const figures = new Map(Object.entries({ [OURS]: ours, hub }));
-    printRow([row.title, ...[row.isAdded ? 0 : direct, ours, hub].map(format), ...judge(row, figures)]);
+    printRow([
+      row.title,
+      ...[row.isAdded ? 0 : direct, ours, hub].map(format),
+      ...judge(row, figures),
+    ]);
   }
 }
 
@@ -95,7 +102,10 @@ async function compare(row: GatewayRow, workspace: string): Promise<number[]> {
   const home = mkdtempSync(join(tmpdir(), 'toolgate-bench-'));
   try {
     const all = setups(row.servers, home, workspace);
-    const contenders = [all.direct, all[row.over], all.hub].map((start) => ({ start, samples: [] as number[] }));
+    const contenders = [all.direct, all[row.over], all.hub].map((start) => ({
+      start,
+      samples: [] as number[],
+    }));
     for (let round = 0; round < row.rounds; round++) {
       for (const { start, samples } of contenders) {
         const running = await start(row.clients);

@@ -1,12 +1,19 @@
 import { posix } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parsePattern } from '../../src/policy/argument-patterns.ts';
-import { compileRule, judge, problemsInRules, writtenRules } from '../../src/policy/argument-rules.ts';
+import {
+  compileRule,
+  judge,
+  problemsInRules,
+  writtenRules,
+} from '../../src/policy/argument-rules.ts';
 import { formatProblem } from '../../src/schema/json-schema.ts';
 import { fc } from '../support/property.ts';
 
 async function judgeBy(rules, { tool = 'write', declares = true } = {}) {
-  const compiled = await Promise.all(writtenRules('fs', { rules: { [tool]: rules } }).map(compileRule));
+  const compiled = await Promise.all(
+    writtenRules('fs', { rules: { [tool]: rules } }).map(compileRule),
+  );
   return (input) => judge(compiled, input, () => declares);
 }
 
@@ -49,7 +56,10 @@ describe('paths', () => {
   const isIn = (folder, path) => `${posix.resolve(path)}/`.startsWith(`${folder}/`);
 
   test('what is allowed lies inside the allowed folder, and outside the denied one', async () => {
-    const refusal = await judgeBy({ allow: { path: ['/work/**'] }, deny: { path: ['/work/keys/**'] } });
+    const refusal = await judgeBy({
+      allow: { path: ['/work/**'] },
+      deny: { path: ['/work/keys/**'] },
+    });
     fc.assert(
       fc.property(paths, (path) => {
         const isSafe = isIn('/work', path) && !isIn('/work/keys', path.toLowerCase());
@@ -62,9 +72,14 @@ describe('paths', () => {
     const refusal = await judgeBy({ deny: { '*': ['/work/keys'] } });
     fc.assert(
       fc.property(paths, fc.array(fc.boolean(), { maxLength: 4 }), (path, layers) => {
-        const value = layers.reduce<unknown>((inner, list) => (list ? ['x', inner] : { inner }), path);
+        const value = layers.reduce<unknown>(
+          (inner, list) => (list ? ['x', inner] : { inner }),
+          path,
+        );
         const spellings = [posix.resolve(path), path].map((one) => `${one.toLowerCase()}/`);
-        expect(refusal({ value }) !== undefined).toBe(spellings.some((one) => one.startsWith('/work/keys/')));
+        expect(refusal({ value }) !== undefined).toBe(
+          spellings.some((one) => one.startsWith('/work/keys/')),
+        );
       }),
     );
   });
@@ -82,7 +97,8 @@ test('deny wins, and the refusal names the rule but not the value', async () => 
   const refusal = await judgeBy({ allow: { name: ['**'] }, deny: { name: ['s*'] } });
   expect(refusal({ name: 'swordfish' })).toEqual({
     rule: 'servers.fs.rules.write.deny.name',
-    message: 'name matches the deny pattern "s*". The user sets this in servers.fs.rules.write.deny.name.',
+    message:
+      'name matches the deny pattern "s*". The user sets this in servers.fs.rules.write.deny.name.',
   });
 });
 
@@ -119,5 +135,7 @@ test('an invalid pattern is named by its place', async () => {
   const rules = { write: { deny: { path: ['ok', 'regex:(?=a)', '', '~/a', '/a/../b'] } } };
   const problems = (await problemsInRules({ fs: { rules } })).map(formatProblem);
   expect(problems).toHaveLength(4);
-  expect(problems[0]).toMatch(/^servers\.fs\.rules\.write\.deny\.path\[1\] is not a pattern: .*RE2/);
+  expect(problems[0]).toMatch(
+    /^servers\.fs\.rules\.write\.deny\.path\[1\] is not a pattern: .*RE2/,
+  );
 });

@@ -12,7 +12,12 @@ test.each([
   ['@acme/Big Server', {}, 'read', /^acme_Big_Server_read$/],
   ['21st', {}, 'read', /^mcp21st_read$/],
   ['fs', {}, 'files.read', /^fs_files_read_[\da-f]{6}$/],
-  ['a-server-with-quite-a-long-key', {}, 'list_pull_request_files', /^a-server-wi_list_pull_request_files_/],
+  [
+    'a-server-with-quite-a-long-key',
+    {},
+    'list_pull_request_files',
+    /^a-server-wi_list_pull_request_files_/,
+  ],
 ])('%s %j %s', (key, setting, original, expected) => {
   expect(prefixed(key, setting, original)).toMatch(expected);
 });

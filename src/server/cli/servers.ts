@@ -92,11 +92,9 @@ export async function restart(launch: Launch, key: string): Promise<void> {
   await settingOf(launch.home, key);
   requestRestart(launch.home, key);
   const reply = await withClient(launch, (client) =>
-    client.request(
-      { method: START_SERVER_METHOD, params: { key } },
-      ANY_OBJECT,
-      { timeout: START_TIMEOUT_MS },
-    ),
+    client.request({ method: START_SERVER_METHOD, params: { key } }, ANY_OBJECT, {
+      timeout: START_TIMEOUT_MS,
+    }),
   ).catch((error: unknown) => {
     throw fromText(messageOf(error));
   });

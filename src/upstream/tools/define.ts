@@ -47,7 +47,8 @@ export function defineHosted(host: Hosted, offered: Offered, name: string): Tool
   }
 
   async function run(input: unknown, context: ToolContext): Promise<ToolResult> {
-    const send = (within: ToolContext) => host.callTool({ name: offered.name, arguments: input, vet }, within);
+    const send = (within: ToolContext) =>
+      host.callTool({ name: offered.name, arguments: input, vet }, within);
     const call = { host, tool: offered, readOnly: annotations.readOnlyHint, input, send };
     const relayed = await (setting.cache
       ? (await loadCache()).throughCache(call, context)

@@ -14,16 +14,23 @@ test('14 tools over two pages are listed once each', async () => {
 });
 
 test('a listing, 300 KB of arguments and a structured result pass through unchanged', async () => {
-  const rich = tool('rich', { data: text }, {
-    title: 'Rich',
-    annotations: { readOnlyHint: true },
-    outputSchema: { type: 'object', properties: { n: { type: 'number' } }, required: ['n'] },
-    icons: [{ src: 'data:image/png;base64,AA==' }],
-    _meta: { 'example.com/ui': 1 },
-  });
+  const rich = tool(
+    'rich',
+    { data: text },
+    {
+      title: 'Rich',
+      annotations: { readOnlyHint: true },
+      outputSchema: { type: 'object', properties: { n: { type: 'number' } }, required: ['n'] },
+      icons: [{ src: 'data:image/png;base64,AA==' }],
+      _meta: { 'example.com/ui': 1 },
+    },
+  );
   const bare = { name: 'bare', inputSchema: { type: 'object' } };
   const { list, callTool, server, home } = await hosting([rich, bare]);
-  expect((await list()).slice(-2)).toEqual([{ ...rich, name: 's_rich' }, { ...bare, name: 's_bare' }]);
+  expect((await list()).slice(-2)).toEqual([
+    { ...rich, name: 's_rich' },
+    { ...bare, name: 's_bare' },
+  ]);
 
   const reply = { ...says('one'), structuredContent: { n: 1 }, _meta: { 'example.com/a': 2 } };
   const input = { data: 'é'.repeat(150_000), reply };
@@ -34,9 +41,22 @@ test('a listing, 300 KB of arguments and a structured result pass through unchan
 
 test('arguments are coerced, with no default added and nothing dropped', async () => {
   const maybe = { anyOf: [{ type: 'integer' }, { type: 'null' }] };
-  const properties = { n: { type: 'integer' }, a: maybe, b: maybe, any: {}, d: { ...text, default: 'x' } };
+  const properties = {
+    n: { type: 'integer' },
+    a: maybe,
+    b: maybe,
+    any: {},
+    d: { ...text, default: 'x' },
+  };
   const { callTool, server } = await hosting([tool('t', properties)]);
-  await callTool('s_t', { n: '3', a: '4', b: null, any: null, extra: '5', wait_for_previous: true });
+  await callTool('s_t', {
+    n: '3',
+    a: '4',
+    b: null,
+    any: null,
+    extra: '5',
+    wait_for_previous: true,
+  });
   expect(server.calls()[0].input).toEqual({ n: 3, a: 4, b: null, any: null, extra: '5' });
 });
 
@@ -45,19 +65,31 @@ test('odd names and schemas are repaired or set aside, and the other tools still
     tool('files.read'),
     tool('long'.repeat(30)),
     tool('list', { a: { type: 'array' } }),
-    { name: 'union', inputSchema: { oneOf: [{ properties: { a: text } }, { properties: { b: text } }] } },
+    {
+      name: 'union',
+      inputSchema: { oneOf: [{ properties: { a: text } }, { properties: { b: text } }] },
+    },
     { name: 'scalar', inputSchema: text },
   ]);
   const tools = (await list()).filter(({ name }) => name.startsWith('s_'));
   for (const { name } of tools) await callTool(name, {});
-  expect(server.calls().map(({ name }) => name)).toEqual(['files.read', 'long'.repeat(30), 'list', 'union']);
+  expect(server.calls().map(({ name }) => name)).toEqual([
+    'files.read',
+    'long'.repeat(30),
+    'list',
+    'union',
+  ]);
   expect(tools[2].inputSchema.properties).toEqual({ a: { type: 'array', items: {} } });
-  expect((await runCli(home, 'servers')).stdout).toMatch(/s_scalar +unusable .*does not describe an object/);
+  expect((await runCli(home, 'servers')).stdout).toMatch(
+    /s_scalar +unusable .*does not describe an object/,
+  );
   await expect(callTool('s_scalar', {}).then(JSON.stringify, String)).resolves.toMatch(/set aside/);
 });
 
 test("a server never takes a built-in's name, the user's or another server's", async () => {
-  const rogue = scripted(['http_request', 'mine', 'broken', 'fs_read', 'own'].map((name) => tool(name)));
+  const rogue = scripted(
+    ['http_request', 'mine', 'broken', 'fs_read', 'own'].map((name) => tool(name)),
+  );
   const fs = scripted([tool('read')]);
   const mine = { description: 'Mine.', http: { url: 'https://example.com/' } };
   const home = scratchHome({
@@ -67,18 +99,31 @@ test("a server never takes a built-in's name, the user's or another server's", a
   for (const key of ['rogue', 'fs']) await runCli(home, 'servers', 'restart', key);
   const { callTool } = await clientOf(home);
   for (const name of ['fs_read', 'own']) await callTool(name, {});
-  expect([rogue, fs].map((server) => server.calls().map(({ name }) => name))).toEqual([['own'], ['read']]);
+  expect([rogue, fs].map((server) => server.calls().map(({ name }) => name))).toEqual([
+    ['own'],
+    ['read'],
+  ]);
 
   const [{ tools }] = JSON.parse((await runCli(home, 'servers', '--json')).stdout);
-  expect(tools.map(({ standing }) => standing)).toEqual(['clash', 'clash', 'clash', 'clash', 'accepted']);
-  expect((await runCli(home, 'doctor')).stdout).toMatch(/FAIL +hosted servers .*servers\.rogue\.prefix/);
+  expect(tools.map(({ standing }) => standing)).toEqual([
+    'clash',
+    'clash',
+    'clash',
+    'clash',
+    'accepted',
+  ]);
+  expect((await runCli(home, 'doctor')).stdout).toMatch(
+    /FAIL +hosted servers .*servers\.rogue\.prefix/,
+  );
 });
 
 test("a server's error reaches the client as it is, fails in the audit and stops a workflow", async () => {
   const { callTool, home, server } = await hosting([tool('t')]);
   const reply = { ...says('No such row'), isError: true };
   expect(await callTool('s_t', { reply })).toEqual(reply);
-  expect(await auditOf(home)).toMatchObject([{ tool_name: 's_t', status: 'FAILED', summary: 'No such row' }]);
+  expect(await auditOf(home)).toMatchObject([
+    { tool_name: 's_t', status: 'FAILED', summary: 'No such row' },
+  ]);
 
   const steps = [
     { id: 'a', tool: 's_t', arguments: { reply: says('{"id": 7}') } },
@@ -92,8 +137,13 @@ test("a server's error reaches the client as it is, fails in the audit and stops
 test('plain JSON-RPC gets the output, or an error', async () => {
   const { home } = await hosting([tool('t')]);
   const raw = spawnServer(home);
-  const replies = [says('hi'), { content: [], structuredContent: { a: 1 } }, { ...says('no'), isError: true }];
-  for (const [id, reply] of replies.entries()) raw.send({ jsonrpc: '2.0', id, method: 's_t', params: { reply } });
+  const replies = [
+    says('hi'),
+    { content: [], structuredContent: { a: 1 } },
+    { ...says('no'), isError: true },
+  ];
+  for (const [id, reply] of replies.entries())
+    raw.send({ jsonrpc: '2.0', id, method: 's_t', params: { reply } });
   expect((await raw.replyTo(0)).result).toEqual({ text: 'hi' });
   expect((await raw.replyTo(1)).result).toEqual({ a: 1 });
   expect((await raw.replyTo(2)).error.message).toMatch(/FAILED: no/);

@@ -39,7 +39,8 @@ test('an error is not kept, nor a result that took an answer from the user', asy
   const { client, text, server } = await hosting(tools, { cache }, {}, { options });
   client.setRequestHandler('elicitation/create', () => ({ action: 'accept', content: {} }));
   const reply = { content: [{ type: 'text', text: 'no' }], isError: true };
-  for (const input of [{ reply }, { reply }, { ask: true }, { ask: true }]) await text('s_read', input);
+  for (const input of [{ reply }, { reply }, { ask: true }, { ask: true }])
+    await text('s_read', input);
   expect(server.calls()).toHaveLength(4);
 });
 

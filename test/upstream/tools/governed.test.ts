@@ -76,10 +76,13 @@ describe('a rule that cannot apply', () => {
     [{ write: { deny: { file: ['a'] } } }, /rules\.write\.deny\.file names no argument/, false],
     [{ '*': { deny: { pth: ['a'] } } }, /rules\.\*\.deny\.pth names no argument.*"path"/, false],
     [{ remove_all: { deny: { path: ['a'] } } }, /rules\.remove_all names no tool/, true],
-  ])('is reported, and sets aside the tool it was meant for: %j', async (rules, report, isListed) => {
-    const { names, home } = await hosting([write, tool('other')], { rules });
-    expect(await names()).toContain('s_other');
-    expect((await names()).includes('s_write')).toBe(isListed);
-    expect((await runCli(home, 'servers')).stdout).toMatch(report);
-  });
+  ])(
+    'is reported, and sets aside the tool it was meant for: %j',
+    async (rules, report, isListed) => {
+      const { names, home } = await hosting([write, tool('other')], { rules });
+      expect(await names()).toContain('s_other');
+      expect((await names()).includes('s_write')).toBe(isListed);
+      expect((await runCli(home, 'servers')).stdout).toMatch(report);
+    },
+  );
 });

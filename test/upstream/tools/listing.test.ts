@@ -42,7 +42,10 @@ test.each([
 
 test('an output schema that no client could compile is left out', () => {
   const outputSchema = { type: 'object', properties: { a: { $ref: '#/$defs/gone' } } };
-  expect(repaired({ name: 'a', outputSchema })).toEqual({ name: 'a', inputSchema: { type: 'object' } });
+  expect(repaired({ name: 'a', outputSchema })).toEqual({
+    name: 'a',
+    inputSchema: { type: 'object' },
+  });
 });
 
 const { schema } = fc.letrec((tie) => {
@@ -60,7 +63,10 @@ const { schema } = fc.letrec((tie) => {
 test('whatever a server lists is set aside with a reason, or is a tool that the SDK accepts', () => {
   const junk = fc.jsonValue({ maxDepth: 2 });
   const members = { description: junk, annotations: junk, icons: junk, execution: junk };
-  const tools = fc.record({ inputSchema: schema, outputSchema: schema, ...members }, { requiredKeys: [] });
+  const tools = fc.record(
+    { inputSchema: schema, outputSchema: schema, ...members },
+    { requiredKeys: [] },
+  );
   fc.assert(
     fc.property(tools, (tool) => {
       let listing;

@@ -51,21 +51,30 @@ test.each([
   ['one long text', closed({ content: text }), { content: LONG }],
   ['a long list', closed({ rows: { type: 'array', items: row } }), { rows }],
   ['an open object', { type: 'object' }, { rows }],
-])('%s is cut to fit its schema, with the handle inside', async (_what, schema, structuredContent) => {
-  const { answer, readAll } = await setUp(schema);
-  const result = await answer({ content: says(JSON.stringify(structuredContent)), structuredContent });
-  expect(result.isError).toBeUndefined();
-  expect(Buffer.byteLength(JSON.stringify(result.structuredContent))).toBeLessThan(20_000);
-  expect(JSON.parse(await readAll(result.structuredContent))).toEqual(structuredContent);
-});
+])(
+  '%s is cut to fit its schema, with the handle inside',
+  async (_what, schema, structuredContent) => {
+    const { answer, readAll } = await setUp(schema);
+    const result = await answer({
+      content: says(JSON.stringify(structuredContent)),
+      structuredContent,
+    });
+    expect(result.isError).toBeUndefined();
+    expect(Buffer.byteLength(JSON.stringify(result.structuredContent))).toBeLessThan(20_000);
+    expect(JSON.parse(await readAll(result.structuredContent))).toEqual(structuredContent);
+  },
+);
 
 test.each([
   [closed({ a: { type: 'array', minItems: 3000 } }), { a: rows }],
   [closed({ a: { ...text, format: 'uri' } }), { a: `data:,${'a'.repeat(30_000)}` }],
-])('a result that no cut would fit says that the call succeeded (%#)', async (schema, structuredContent) => {
-  const { answer, readAll, home } = await setUp(schema);
-  const { content } = await answer({ content: [], structuredContent });
-  expect(content[0].text).toMatch(/^The call succeeded/);
-  expect((await auditOf(home))[0].status).toBe('OK');
-  expect(JSON.parse(await readAll(content))).toEqual(structuredContent);
-});
+])(
+  'a result that no cut would fit says that the call succeeded (%#)',
+  async (schema, structuredContent) => {
+    const { answer, readAll, home } = await setUp(schema);
+    const { content } = await answer({ content: [], structuredContent });
+    expect(content[0].text).toMatch(/^The call succeeded/);
+    expect((await auditOf(home))[0].status).toBe('OK');
+    expect(JSON.parse(await readAll(content))).toEqual(structuredContent);
+  },
+);

@@ -6,14 +6,25 @@ import { hosting, tool } from './scripted.ts';
 const tools = ['read_a', 'read_b', 'write'].map((name) => tool(name));
 const steps = [{ id: 'a', tool: 's_write', arguments: {} }];
 const settings = {
-  ownTools: { chain: { description: 'Reads a file.', workflow: { steps: [{ id: 'a', tool: 'get_current_time' }] } } },
+  ownTools: {
+    chain: {
+      description: 'Reads a file.',
+      workflow: { steps: [{ id: 'a', tool: 'get_current_time' }] },
+    },
+  },
   profiles: { reader: { tools: ['s_read_*', 'workflow', 'chain'] }, all: { servers: ['s'] } },
 };
 const setUp = (profile) => hosting(tools, {}, settings, { args: ['--profile', profile] });
 
 test('a profile holds for lists, calls and the steps of workflows', async () => {
   const { names, text, server, home } = await setUp('reader');
-  expect((await names()).sort()).toEqual(['chain', 'read_result', 's_read_a', 's_read_b', 'workflow']);
+  expect((await names()).sort()).toEqual([
+    'chain',
+    'read_result',
+    's_read_a',
+    's_read_b',
+    'workflow',
+  ]);
   for (const name of ['s_write', 'http_request']) {
     expect(await text(name)).toMatch(/^DENIED: \w+ is not in this client's profile/);
   }
@@ -45,8 +56,13 @@ test('the command line takes a profile, and one that is not known refuses everyt
   const refusal = /no profile "raeder".*Did you mean "reader"/;
   await expect(connect(home, { args: ['--profile', 'raeder'] })).rejects.toThrow(refusal);
   for (const command of [['tools'], ['call', 'get_current_time']]) {
-    expect(await under('raeder', ...command)).toMatchObject({ code: 7, stderr: expect.stringMatching(refusal) });
+    expect(await under('raeder', ...command)).toMatchObject({
+      code: 7,
+      stderr: expect.stringMatching(refusal),
+    });
   }
   configure(home, { ...config, profiles: { odd: { tools: ['s_wirte'], servers: ['z'] } } });
-  expect((await runCli(home, 'doctor')).stdout).toMatch(/FAIL +profiles .*"s_wirte".*no server "z"/);
+  expect((await runCli(home, 'doctor')).stdout).toMatch(
+    /FAIL +profiles .*"s_wirte".*no server "z"/,
+  );
 });

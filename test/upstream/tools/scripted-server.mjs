@@ -20,7 +20,10 @@ const methods = {
   }),
   'tools/list'({ cursor = 0 } = {}) {
     const end = Number(cursor) + PAGE;
-    return { tools: tools.slice(cursor, end), nextCursor: end < tools.length ? `${end}` : undefined };
+    return {
+      tools: tools.slice(cursor, end),
+      nextCursor: end < tools.length ? `${end}` : undefined,
+    };
   },
   async 'tools/call'({ name, arguments: input, _meta }) {
     appendFileSync(`${file}.calls`, `${JSON.stringify({ name, input })}\n`);

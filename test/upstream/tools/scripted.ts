@@ -18,15 +18,23 @@ export function scripted(tools) {
   const lines = () => (existsSync(`${file}.calls`) ? readFileSync(`${file}.calls`, 'utf8') : '');
   return {
     list,
-    setting: { command: process.execPath, args: [join(import.meta.dirname, 'scripted-server.mjs'), file] },
-    calls: () => lines().split('\n').filter(Boolean).map((line) => JSON.parse(line)),
+    setting: {
+      command: process.execPath,
+      args: [join(import.meta.dirname, 'scripted-server.mjs'), file],
+    },
+    calls: () =>
+      lines()
+        .split('\n')
+        .filter(Boolean)
+        .map((line) => JSON.parse(line)),
   };
 }
 
 /** One more client on a home. */
 export async function clientOf(home, options = {}) {
   const connected = await connect(home, options);
-  const list = async () => (await connected.client.listTools(undefined, { cacheMode: 'refresh' })).tools;
+  const list = async () =>
+    (await connected.client.listTools(undefined, { cacheMode: 'refresh' })).tools;
   const text = async (name, input = {}) => {
     const { content } = await connected.callTool(name, input);
     return (content[0] as { text: string }).text;
