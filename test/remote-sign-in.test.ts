@@ -2,7 +2,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { hasSignIn } from '../src/store/servers/sign-in-slot.ts';
-import { SignInNeeded } from '../src/upstream/remote/transport.ts';
+import { SignInNeeded } from '../src/upstream/remote/failures.ts';
 import { runCli } from './support/client.ts';
 import { configure, everythingIn, scratchHome } from './support/home.ts';
 import { ISSUED, signIn, startProtected } from './support/oauth.ts';
@@ -140,7 +140,8 @@ test('a client from the settings is used in place of registration', async () => 
   const redirect = `http://127.0.0.1:${callbackPort}/callback`;
   oauth.clients.set('ours', { redirect, secret: 'hush-hush' });
   await storeInFile(home, 'app', 'hush-hush');
-  configure(home, oauth.config({ oauth: { clientId: 'ours', clientSecret: 'app', callbackPort } }));
+  const client = { clientId: 'ours', clientSecret: 'app', callbackPort };
+  configure(home, { ...oauth.config({ oauth: client }), secrets: { app: {} } });
   expect(await signIn(home)).toMatchObject({ code: 0 });
   oauth.accessTokens.clear();
   expect(await (await reach(home)).call('echo', 'in')).toBe('in');
@@ -201,6 +202,15 @@ test.each(['file:///tmp/x', 'vscode://x/y', 'http://lan.test/login'])(
     expect(browse).not.toHaveBeenCalled();
   },
 );
+
+test('variables in the url are filled in, as they are for a call', async () => {
+  const oauth = await startProtected();
+  const home = scratchHome(oauth.config({ url: '${FAR}/mcp' }));
+  const env = { FAR: oauth.remote.origin };
+  expect(await signIn(home, undefined, { env })).toMatchObject({ code: 0 });
+  configure(home, oauth.config());
+  expect(await (await reach(home)).call('echo', 'in')).toBe('in');
+});
 
 test('a key that is not a remote server is named as that', async () => {
   const home = scratchHome({ servers: { near: { command: 'x' } } });

@@ -1,5 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
 import { messageMeter } from '../src/net/http/message-meter.ts';
+import { openMask } from '../src/upstream/mask.ts';
 import { isConfidential } from '../src/upstream/remote/remote.ts';
 import { createAuthority, startSecureOrigin } from './support/authority.ts';
 import { configure, scratchHome } from './support/home.ts';
@@ -209,7 +210,7 @@ describe('an address that the server supplies', () => {
 test.each([
   [{ url: 'file:///tmp/x' }, 'is not an https:// or http:// URL'],
   [{ url: 'http://me:pw@127.0.0.1:1/' }, 'holds a user name or password'],
-  [{ secretHeaders: { 'X-Key': '{{none}}' } }, 'The secret "none" has no value'],
+  [{ secretHeaders: { 'X-Key': '{{none}}' } }, 'needs a secret "none"'],
   [{ secretHeaders: { 'X-Key': 'inline' } }, 'names no secret'],
   [{ headers: { Host: 'other' } }, 'has a name that cannot be set'],
   [{ headers: { 'X-A': 'a\r\nX-B: b' } }, 'has a line break'],
@@ -247,6 +248,12 @@ test.each([
   ['vscode://localhost', false],
 ])('credentials may go to %s: %s', (url, expected) => {
   expect(isConfidential(new URL(url))).toBe(expected);
+});
+
+test('a mask with a bound forgets the value that was used longest ago', () => {
+  const mask = openMask(2);
+  mask.learn('the-key', 'first-token', 'the-key', 'second-token');
+  expect(mask.apply('the-key first-token second-token')).toBe('[redacted] first-token [redacted]');
 });
 
 test('an event stream is measured by its events, however it is cut', () => {

@@ -7,7 +7,6 @@ import { Failure, messageOf } from '../contract/failure.ts';
 import type { Message } from '../contract/peer.ts';
 import type { Offer } from '../contract/upstream.ts';
 import { isSecretName, redactLine } from '../policy/redact.ts';
-import { suggestName } from '../schema/nearest.ts';
 import type { Settings } from '../store/config-file.ts';
 import { resolveFolder } from '../store/process/locate.ts';
 import { type Audience, openAudience } from './audience.ts';
@@ -15,6 +14,7 @@ import { START_SECONDS, shakeHands } from './handshake.ts';
 import type { Premises } from './host.ts';
 import { launchOf, rootsFor } from './launch.ts';
 import { type Mask, openMask } from './mask.ts';
+import { namedSecret } from './named-secret.ts';
 import { fetchLists, TOPICS, type Topic } from './offer.ts';
 import { failureIn } from './remote/failures.ts';
 import { type StdioTransport, startStdio } from './stdio-transport.ts';
@@ -83,16 +83,8 @@ export function connect(occasion: Occasion) {
     await Promise.allSettled(transports.map(async (opening) => (await opening).close()));
   }
 
-  async function secret(name: string, { secrets }: Settings): Promise<string> {
-    const found = secrets.get(name);
-    if (!found) {
-      const hint = suggestName(name, [...secrets.keys()]);
-      throw new Failure(
-        'CONFIG',
-        `servers.${key} needs a secret "${name}", which is not in the settings. ${hint}`,
-      );
-    }
-    const value = await premises.services.readSecret(found, signal);
+  async function secret(name: string, settings: Settings): Promise<string> {
+    const value = await premises.services.readSecret(namedSecret(key, name, settings), signal);
     mask.learn(value);
     return value;
   }

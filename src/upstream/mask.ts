@@ -6,10 +6,9 @@ const MIN_LINE = 8;
 
 export type Mask = ReturnType<typeof openMask>;
 
-/** Keeps the secrets that a server was given out of all that it says. */
-export function openMask() {
-  const known = new Set<string>();
-  const patterns: Pattern[] = [];
+/** Keeps the secrets that a server was given out of all that it says: the `most` last used. */
+export function openMask(most = Infinity) {
+  const known = new Map<string, Pattern[]>();
   let masker: Masker | undefined;
 
   function inText(text: string, mask: Masker): string {
@@ -27,16 +26,26 @@ export function openMask() {
     );
   }
 
+  function learn(secret: string): void {
+    const before = known.get(secret);
+    known.delete(secret);
+    known.set(secret, before ?? patternsOf(secret));
+    if (before) return;
+    for (const oldest of [...known.keys()].slice(0, -most)) known.delete(oldest);
+    masker = createMasker([...known.values()].flat());
+  }
+
   return {
-    learn(this: void, secret: string): void {
-      if (known.has(secret) || !secret.trim()) return;
-      known.add(secret);
-      // The log is masked a line at a time.
-      const lines = secret.split('\n').filter((line) => line.trim().length >= MIN_LINE);
-      patterns.push(...[...new Set([secret, ...lines])].flatMap((text) => patternsFor(text)));
-      masker = createMasker(patterns);
+    learn(this: void, ...secrets: (string | undefined)[]): void {
+      for (const secret of secrets) if (secret?.trim()) learn(secret);
     },
     /** Masks every string in a JSON value. With no secrets, it costs nothing. */
     apply: <T>(value: T): T => (masker ? (within(value, masker) as T) : value),
   };
+}
+
+/** The log is masked a line at a time. */
+function patternsOf(secret: string): Pattern[] {
+  const lines = secret.split('\n').filter((line) => line.trim().length >= MIN_LINE);
+  return [...new Set([secret, ...lines])].flatMap((text) => patternsFor(text));
 }

@@ -6,7 +6,9 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../support/client.ts';
 import { allowing } from '../support/engine.ts';
 import { everythingIn, scratchDirectory, scratchHome } from '../support/home.ts';
+import { ISSUED, signIn, startProtected } from '../support/oauth.ts';
 import { startOrigin } from '../support/origin.ts';
+import { gateway } from '../support/reach.ts';
 import { secretCli, TRACES, VALUE } from '../support/secrets.ts';
 
 // Needs Debian's dbus, gnome-keyring and libsecret-tools.
@@ -113,6 +115,22 @@ test('a server with no session variables reads, and follows, what is set in the 
   await secretCli(home, ['delete', 'api'], { env });
   await expect(tokenSent()).rejects.toThrow(/^CONFIG: .*toolgate secret set api/);
   expect(session.contents()).toBe('');
+});
+
+test('a sign-in stays in the keychain when a server with no session variables refreshes it', async () => {
+  const { env, contents } = await logIn();
+  const oauth = await startProtected();
+  const home = scratchHome(oauth.config());
+  expect((await signIn(home, undefined, { flags: [], env })).message).toContain('OS keychain');
+
+  const { echo } = await gateway(home, { env: { XDG_RUNTIME_DIR: home.root } });
+  for (const round of [1, 2]) {
+    oauth.accessTokens.clear();
+    expect(await echo('in')).toBe('in');
+    expect(oauth.refreshes()).toBe(round);
+  }
+  expect(contents()).toContain([...oauth.refreshTokens.keys()][0]);
+  expect(everythingIn(home)).not.toMatch(ISSUED);
 });
 
 test('each home has entries of its own', async () => {

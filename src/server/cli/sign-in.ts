@@ -1,5 +1,8 @@
 import { spawn } from 'node:child_process';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
+import { withVariables } from '../../config/server-variables.ts';
 import { Failure, messageOf } from '../../contract/failure.ts';
 import { lazy } from '../../contract/lazy.ts';
 import { usable } from '../../engine/parts.ts';
@@ -34,8 +37,9 @@ const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
   win32: ['rundll32', 'url.dll,FileProtocolHandler'],
 };
 
-export async function signInTo({ home }: Launch, key: string, flags: SignInFlags): Promise<void> {
-  const remote = await remoteFor(home, key);
+export async function signInTo(launch: Launch, key: string, flags: SignInFlags): Promise<void> {
+  const { home } = launch;
+  const remote = await remoteFor(launch, key);
   const waiting = new AbortController();
   const tooLate = new Failure('TIMEOUT', `the browser did not return in ${WAIT_MINUTES} minutes.`);
   setTimeout(() => waiting.abort(tooLate), WAIT_MINUTES * 60_000).unref();
@@ -67,8 +71,9 @@ export async function signInTo({ home }: Launch, key: string, flags: SignInFlags
 }
 
 /** The tokens are deleted also if the server has left the settings, or they cannot be read. */
-export async function signOutOf({ home }: Launch, key: string): Promise<void> {
-  const remote = await remoteFor(home, key).catch(() => undefined);
+export async function signOutOf(launch: Launch, key: string): Promise<void> {
+  const { home } = launch;
+  const remote = await remoteFor(launch, key).catch(() => undefined);
   const stored = signInOf(home, key, process.env);
   const [last, wasSignedIn] = await stored.inTurn(
     async () =>
@@ -85,7 +90,7 @@ export async function signOutOf({ home }: Launch, key: string): Promise<void> {
   await print(plain(`Signed out of "${key}". ${remark ?? ''}`.trim()));
 }
 
-async function remoteFor(home: Home, key: string): Promise<Remote> {
+async function remoteFor({ home, roots }: Launch, key: string): Promise<Remote> {
   const { env } = process;
   const configFile = openConfigFile(home);
   const settings = async () => usable(home, await configFile.read());
@@ -96,7 +101,8 @@ async function remoteFor(home: Home, key: string): Promise<Remote> {
     const next = keys.length > 0 ? suggestName(key, keys) : 'Add one with a url to servers.';
     throw new Failure('INVALID_ARGUMENTS', `There is no remote server "${key}". ${next}`);
   }
-  return openRemote(key, setting, {
+  const around = { env, workspaceFolder: roots[0] && resolve(roots[0]), userHome: homedir() };
+  return openRemote(key, withVariables(key, setting, around).setting, {
     home,
     env,
     settings,

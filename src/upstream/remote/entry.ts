@@ -36,7 +36,7 @@ export async function configuredHeaders(remote: Remote, signal: AbortSignal): Pr
       }
       if (member === 'headers' && isCredential(name, value)) {
         requireConfidential(remote, url);
-        remote.concealer.add(value.replace(SCHEME, ''));
+        remote.mask.learn(value.replace(SCHEME, ''));
       }
       if (/(?!\t)\p{Cc}/u.test(value)) throw refuse('has a line break or control character.');
       headers[name.toLowerCase()] = bytesOf(value);

@@ -31,16 +31,16 @@ export function unanswered(remote: Remote, fault?: unknown): Failure {
   const isOurLimit = failure && failure.code !== 'NETWORK';
   const what = isOurLimit ? failure.message : `The server "${remote.key}" hung up with no answer.`;
   const next = 'The request may have taken effect, so check that first.';
-  return new Failure(failure?.code ?? 'NETWORK', `${remote.concealer.text(what)} ${next}`);
+  return new Failure(failure?.code ?? 'NETWORK', `${remote.mask.apply(what)} ${next}`);
 }
 
 /** Any error of a connection, as a Failure that holds no credential. */
-export function explain({ key, concealer }: Remote, error: unknown): Failure {
+export function explain({ key, mask }: Remote, error: unknown): Failure {
   const failure = failureIn(error);
   if (failure instanceof SignInNeeded) return failure;
-  if (failure) return new Failure(failure.code, concealer.text(failure.message), failure.details);
+  if (failure) return new Failure(failure.code, mask.apply(failure.message), failure.details);
 
-  const quote = (text: string) => oneLine(redactLine(concealer.text(text)), 300);
+  const quote = (text: string) => oneLine(redactLine(mask.apply(text)), 300);
   const status = statusOf(error);
   if (status) {
     const next = status === 404 || status === 405 ? `Check servers.${key}.url. ` : '';

@@ -36,14 +36,14 @@ export function oauthFetch(remote: Remote): FetchLike {
 }
 
 /** An authorisation server's errors may quote what it was sent, and the SDK's what came back. */
-export function oauthFailure({ concealer }: Remote, what: string, error: unknown): Failure {
+export function oauthFailure({ mask }: Remote, what: string, error: unknown): Failure {
   if (error instanceof Failure) {
-    return new Failure(error.code, `${what}: ${concealer.text(error.message)}`, error.details);
+    return new Failure(error.code, `${what}: ${mask.apply(error.message)}`, error.details);
   }
   const isGarbled = error instanceof Error && /^(Syntax|Zod)Error$/.test(error.name);
   const said = messageOf(error).replace(/Invalid OAuth error response.*/s, 'not an OAuth answer');
   const code = error instanceof OAuthError && error.code !== said ? `${error.code}: ` : '';
   const why = isGarbled ? 'the answer is not what OAuth prescribes' : code + said;
-  const line = oneLine(redactLine(concealer.text(why)), 300);
+  const line = oneLine(redactLine(mask.apply(why)), 300);
   return new Failure('FAILED', `${what}: ${line.replace(/\.$/, '')}.`);
 }

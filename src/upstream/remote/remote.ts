@@ -10,7 +10,8 @@ import { hostOf } from '../../policy/target.ts';
 import type { Settings } from '../../store/config-file.ts';
 import type { Home } from '../../store/home.ts';
 import { signInOf } from '../../store/servers/sign-ins.ts';
-import { createConcealer } from './concealer.ts';
+import { openMask } from '../mask.ts';
+import { namedSecret } from '../named-secret.ts';
 
 export interface RemoteServices extends Services {
   home: Home;
@@ -18,13 +19,16 @@ export interface RemoteServices extends Services {
   settings(): Promise<Settings>;
 }
 
+/** A replaced token may still be valid. The bound is for a session of many refreshes. */
+const MAX_MASKED = 32;
+
 export type Remote = ReturnType<typeof openRemote>;
 
 /** A remote server, and the way out to it and to the addresses that it names. */
 export function openRemote(key: string, setting: ServerSetting, services: RemoteServices) {
   const url = addressOf(key, setting);
   const streams = openStreams();
-  const concealer = createConcealer();
+  const mask = openMask(MAX_MASKED);
   const ownOrigin = lazy(() => parseRule(url.origin, 'allow'));
 
   /** Being in the settings counts as an allow rule for its origin, so a deny rule still wins. */
@@ -45,7 +49,7 @@ export function openRemote(key: string, setting: ServerSetting, services: Remote
     setting,
     url,
     home: services.home,
-    concealer,
+    mask,
     signIn: signInOf(services.home, key, services.env),
     scopeFor,
     close: () => streams.close(),
@@ -54,12 +58,10 @@ export function openRemote(key: string, setting: ServerSetting, services: Remote
       return streams.send(await scopeFor(signal), request);
     },
 
-    /** Naming a secret in the server's entry binds it there. A stored one needs no entry of its own. */
     async secret(name: string, signal: AbortSignal): Promise<string> {
-      const { secrets } = await services.settings();
-      const secret = secrets.get(name) ?? { name, source: { kind: 'stored' } };
+      const secret = namedSecret(key, name, await services.settings());
       const value = await services.readSecret(secret, signal);
-      concealer.add(value);
+      mask.learn(value);
       return value;
     },
   };

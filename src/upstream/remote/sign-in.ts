@@ -72,7 +72,7 @@ export async function signIn(remote: Remote, { inFile, signal, show }: SignInOpt
 
 /** The SDK's flow, held in memory, so that one that is given up leaves the last sign-in alone. */
 async function startFlow(remote: Remote, redirectUrl: string, state: string) {
-  const { setting, concealer } = remote;
+  const { setting, mask } = remote;
   const { clientId, clientSecret } = setting.oauth ?? {};
   const challenge = await challengeOf(remote);
   const last = await remote.signIn.get(setting, answerDeadline()).catch(() => undefined);
@@ -137,7 +137,7 @@ async function startFlow(remote: Remote, redirectUrl: string, state: string) {
       const code = query.get('error') ?? 'invalid_request';
       throw new OAuthError(code, query.get('error_description') ?? code);
     }
-    concealer.add(authorizationCode, held.verifier, client.client_secret);
+    mask.learn(authorizationCode, held.verifier, client.client_secret);
     const iss = query.get('iss') ?? undefined;
     await auth(provider, { ...options, fetchFn, authorizationCode, iss });
 

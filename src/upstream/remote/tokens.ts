@@ -19,12 +19,12 @@ export type Tokens = ReturnType<typeof openTokens>;
 
 /** The access token of a server's sign-in. It is read for each request, so all processes agree. */
 export function openTokens(remote: Remote) {
-  const { setting, signIn, concealer } = remote;
+  const { setting, signIn, mask } = remote;
   let renewal: Promise<SignIn | undefined> | undefined;
 
   async function read(signal: AbortSignal): Promise<SignIn | undefined> {
     const stored = await signIn.get(setting, signal);
-    concealer.add(stored?.accessToken, stored?.refreshToken, stored?.client.secret);
+    mask.learn(stored?.accessToken, stored?.refreshToken, stored?.client.secret);
     return stored;
   }
 
@@ -38,7 +38,7 @@ export function openTokens(remote: Remote) {
         if (!isSame) return stored;
         if (!stored.refreshToken) return undefined;
         const renewed = await refresh(remote, stored, stored.refreshToken);
-        concealer.add(renewed?.accessToken, renewed?.refreshToken);
+        mask.learn(renewed?.accessToken, renewed?.refreshToken);
         if (renewed) await signIn.put(setting, renewed);
         else await signIn.remove();
         return renewed;

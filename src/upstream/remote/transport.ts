@@ -14,14 +14,12 @@ import {
 import type { ServerSetting } from '../../config/servers.ts';
 import { unlessAborted } from '../../contract/abort.ts';
 import { parseJson } from '../../schema/coerce.ts';
+import { isRecord } from '../../schema/json-schema.ts';
 import { bodyOf, explain, isSessionLost, lostSession, statusOf, unanswered } from './faults.ts';
 import { legacySse } from './legacy-sse.ts';
 import { openRemote, type RemoteServices } from './remote.ts';
 import { serverFetch } from './server-fetch.ts';
 import { openTokens } from './tokens.ts';
-
-export { failureIn, SignInNeeded } from './failures.ts';
-export type { RemoteServices };
 
 const PROBE = 'server/discover';
 const NO_SUCH_METHOD = { code: -32601, message: 'Method not found' };
@@ -77,7 +75,12 @@ export function remoteTransport(
 
   function receive(message: JSONRPCMessage): void {
     if (!('method' in message) && message.id !== undefined) pending.get(message.id)?.resolve();
-    transport.onmessage?.(remote.concealer.message(message));
+    // The envelope is left alone, which a short secret could match by chance.
+    const members = Object.entries(message).map(([name, value]: [string, unknown]) => [
+      name,
+      isRecord(value) ? remote.mask.apply(value) : value,
+    ]);
+    transport.onmessage?.(Object.fromEntries(members) as JSONRPCMessage);
   }
 
   function onFault(error: Error): void {
