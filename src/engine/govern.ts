@@ -29,7 +29,7 @@ export function govern(parts: Parts, admitted: Admitted, settings: Settings): Pr
     if (plan.target) await screen(scope, plan.target);
     // A user who has just allowed this very call is not asked about it twice.
     if (asksEveryTime(scope, call.tool) && facts.approval !== 'once')
-      await confirm(parts, admitted, scope);
+      await confirm(parts, admitted, scope, clock);
 
     const { setting, key, limit } = limitOf(scope.settings.config, tool);
     await scope.limiter.enforce(setting, key, limit);
@@ -57,7 +57,9 @@ function scopeFor(parts: Parts, admitted: Admitted, settings: Settings, clock: C
         client: record.client,
         tool: record.tool_name,
         async arguments() {
-          const disclosed = await admitted.plan.disclose?.(contextFor(parts, admitted, scope));
+          const disclosed = await admitted.plan.disclose?.(
+            contextFor(parts, admitted, scope, clock),
+          );
           return disclosed?.arguments ?? asGiven(input, call.arguments);
         },
         input,
@@ -100,13 +102,18 @@ function checkSwitches(scope: Scope, tool: string): void {
 
 const asksEveryTime = (scope: Scope, tool: string) => scope.settings.config.tools[tool] === 'ask';
 
-async function confirm(parts: Parts, admitted: Admitted, scope: Scope): Promise<void> {
+async function confirm(
+  parts: Parts,
+  admitted: Admitted,
+  scope: Scope,
+  clock: Clock,
+): Promise<void> {
   const {
     call: { tool },
     plan,
   } = admitted;
   const { subject = plan.subject ?? tool } =
-    (await plan.disclose?.(contextFor(parts, admitted, scope))) ?? {};
+    (await plan.disclose?.(contextFor(parts, admitted, scope, clock))) ?? {};
   const reason = `${tool} is set to ask every time`;
   const target = plan.target ? describeTarget(plan.target) : subject;
   const request = { target, reason, scope: `every call of ${tool}` };

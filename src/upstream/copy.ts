@@ -92,7 +92,7 @@ export function openCopy(owner: CopyOwner) {
 
   /** A subscriber makes no call that would start it. */
   function reviveIn(ms: number): void {
-    const revive = () => subscriptions.any() && start().catch(() => {});
+    const revive = () => void (subscriptions.any() && start().catch(() => {}));
     reviving = setTimeout(revive, ms).unref();
   }
 

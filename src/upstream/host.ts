@@ -19,7 +19,7 @@ export interface Hosted {
    * the running server offers, just before the call is sent, and throws to stop it.
    */
   callTool(
-    call: { name: string; arguments: unknown; vet(offer: Offer): void },
+    call: { name: string; arguments: unknown; vet(this: void, offer: Offer): void },
     context: ToolContext,
   ): Promise<Relayed>;
 }
