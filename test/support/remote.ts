@@ -35,7 +35,7 @@ export async function startRemote(kind, { before = undefined, start = startOrigi
         await mcpReq.notify({ method: 'notifications/progress', params: progress });
         while (!remote.mayFinish) await sleep(10);
       }
-      return { content: [{ type: 'text', text: String(params.arguments?.text ?? 'done') }] };
+      return { content: [{ type: 'text', text: (params.arguments?.text as string) ?? 'done' }] };
     });
     return server;
   }

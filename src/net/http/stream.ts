@@ -82,7 +82,6 @@ function transfer(
     signal.throwIfAborted();
     let reader: ReadableStreamDefaultController<Uint8Array>;
     let measure: ReturnType<typeof messageMeter>;
-    let resume: (() => void) | undefined;
     let ended = false;
 
     function end(whole: boolean): void {
@@ -105,7 +104,7 @@ function transfer(
       {
         start: (controller) => (reader = controller),
         pull() {
-          if (!ended) resume?.();
+          if (!ended) resume();
         },
         cancel() {
           if (!ended) end(false);
@@ -116,7 +115,7 @@ function transfer(
 
     // A compressor would hold events back until it had enough of them.
     const headers = { ...request.headers, 'accept-encoding': 'identity' };
-    resume = connection.send(outgoingFor(route, { ...request, headers }), {
+    const resume = connection.send(outgoingFor(route, { ...request, headers }), {
       onHead(status, fields) {
         const head = joinFields(fields);
         measure = messageMeter(head['content-type']);
