@@ -10,6 +10,7 @@ import {
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { SERVER_ERROR } from '../replies.ts';
 import { batchProblem, classify, errorReply, gatherReplies } from '../stdio/json-rpc.ts';
+import { openNumbered } from './numbered.ts';
 
 /** The way back to the sender of a message. */
 export interface Outlet {
@@ -50,8 +51,7 @@ const CANCELLED = 'notifications/cancelled';
  * on the way in, so that two with the same id cannot get each other's answers.
  */
 export function openConnection({ createServer, onServing, onError, pooled }: Options): Connection {
-  const open = new Map<unknown, { request: JSONRPCRequest; outlet: Outlet }>();
-  let lastId = 0;
+  const open = openNumbered<{ request: JSONRPCRequest; outlet: Outlet }>();
   let revision: unknown;
   let closed: string | undefined;
 
@@ -64,12 +64,13 @@ export function openConnection({ createServer, onServing, onError, pooled }: Opt
     if (pooled) return;
     const { message } = incoming;
     if (!('method' in message) || message.method !== CANCELLED) return wire.onmessage?.(message);
-    for (const [id, { request }] of open) if (request.id === message.params?.requestId) cancel(id);
+    for (const { id, request } of open.list())
+      if (request.id === message.params?.requestId) cancel(id);
   }
 
   function begin(request: JSONRPCRequest, outlet: Outlet): void {
     const refusal =
-      open.size < MAX_OPEN_REQUESTS
+      open.size() < MAX_OPEN_REQUESTS
         ? closed
         : `RATE_LIMITED: ${MAX_OPEN_REQUESTS} requests are open. Wait for one to end.`;
     if (refusal) return outlet.answer(errorReply(request.id, SERVER_ERROR, refusal));
@@ -79,14 +80,12 @@ export function openConnection({ createServer, onServing, onError, pooled }: Opt
       );
     }
     if (request.method === 'initialize') revision = request.params?.protocolVersion;
-    open.set(++lastId, { request, outlet });
-    wire.onmessage?.({ ...request, id: lastId });
+    wire.onmessage?.({ ...request, id: open.add({ request, outlet }) });
   }
 
   function cancel(requestId: unknown): void {
-    const entry = open.get(requestId);
+    const entry = open.take(requestId);
     if (!entry) return;
-    open.delete(requestId);
     entry.outlet.answer();
     // With no `_meta`, the SDK would take it for the first word of a client of the old era.
     const params = { requestId, _meta: entry.request.params?._meta };
@@ -106,17 +105,16 @@ export function openConnection({ createServer, onServing, onError, pooled }: Opt
 
   /** False if there is no way to the client just now. */
   function push(message: JSONRPCMessage & { params?: Marked }, relatedId?: RequestId): boolean {
-    const subscription = message.params?._meta?.[SUBSCRIPTION_ID_META_KEY];
-    const entry = open.get(subscription ?? relatedId);
-    if (subscription !== undefined) {
-      return !!entry?.outlet.push({ ...message, params: marked(message.params, entry.request.id) });
+    if (open.get(relatedId)?.outlet.push(message)) return true;
+    const subscription = open.get(message.params?._meta?.[SUBSCRIPTION_ID_META_KEY]);
+    if (relatedId === undefined && subscription?.request.method === LISTEN) {
+      const params = marked(message.params, subscription.request.id);
+      return subscription.outlet.push({ ...message, params });
     }
-    if (entry?.outlet.push(message)) return true;
     if (pooled) return false;
     // A client need not open a stream, and may then be reached only through a request of its own.
     return (
-      connection.stream?.push(message) ||
-      [...open.values()].some(({ outlet }) => outlet.push(message))
+      connection.stream?.push(message) || open.list().some(({ outlet }) => outlet.push(message))
     );
   }
 
@@ -128,9 +126,8 @@ export function openConnection({ createServer, onServing, onError, pooled }: Opt
         if (push(message, options?.relatedRequestId) || !('id' in message)) return;
         throw new Error(`The client has no stream open, so it cannot be sent ${message.method}.`);
       }
-      const entry = open.get(message.id);
+      const entry = open.take(message.id);
       if (!entry) return;
-      open.delete(message.id);
       const { id, method } = entry.request;
       const ending = method === LISTEN && 'result' in message && marked(message.result, id);
       entry.outlet.answer(ending ? { ...message, id, result: ending } : { ...message, id });
@@ -142,24 +139,23 @@ export function openConnection({ createServer, onServing, onError, pooled }: Opt
 
   const connection: Connection = {
     receive(value, outlet) {
-      const before = lastId;
+      const before = open.lastId();
       if (Array.isArray(value)) receiveBatch(value, outlet);
       else receiveOne(value, outlet);
-      const after = lastId;
+      const after = open.lastId();
       return () => {
         for (let id = before + 1; id <= after; id++) cancel(id);
       };
     },
     isBusy: ({ subscriptions }) =>
       subscriptions
-        ? open.size > 0
-        : [...open.values()].some(({ request }) => request.method !== LISTEN),
+        ? open.size() > 0
+        : open.list().some(({ request }) => request.method !== LISTEN),
     async close(reason) {
       closed = `FAILED: ${reason}`;
       await serving.close();
-      for (const { request, outlet } of open.values())
-        outlet.answer(errorReply(request.id, SERVER_ERROR, closed));
-      open.clear();
+      for (const { id, request } of open.list())
+        open.take(id)?.outlet.answer(errorReply(request.id, SERVER_ERROR, closed));
       connection.stream?.answer();
     },
   };
