@@ -95,7 +95,9 @@ export async function openSession(launch: Launch) {
   const { child, closed, close } = startProcess(launch);
   const client = await openClient((receive, fail) => {
     const lines = splitLines(Infinity, {
-      line: (text) => void (text.startsWith('{') && receive(text)),
+      line(text) {
+        if (text.startsWith('{')) receive(text);
+      },
       overflow() {},
     });
     child.stdout.on('data', (chunk: Buffer) => lines.write(chunk));

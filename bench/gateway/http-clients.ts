@@ -31,7 +31,10 @@ export async function sseClient(pool: Pool) {
   const stream = (await pool.request({ path: '/mcp', method: 'GET' })).body;
   let onData: Receive;
   const lines = splitLines(Infinity, {
-    line: (line) => void (dataIn(line) && onData(dataIn(line))),
+    line(line) {
+      const data = dataIn(line);
+      if (data) onData(data);
+    },
     overflow() {},
   });
   const path = await new Promise<string>((resolve, reject) => {

@@ -29,7 +29,11 @@ const times = <T>(count: number, make: () => Promise<T>) =>
   Promise.all(Array.from({ length: count }, make));
 
 /** The ways for clients to reach these servers. */
-export function setups(keys: Key[], home: string, workspace: string) {
+export function setups(
+  keys: Key[],
+  home: string,
+  workspace: string,
+): Record<'direct' | 'stdio' | 'http' | 'hub', Setup> {
   const env = { HOME: home };
   const argsOf = (key: Key) => [
     peerFile(`@modelcontextprotocol/server-${key}/dist/index.js`),
@@ -115,5 +119,5 @@ export function setups(keys: Key[], home: string, workspace: string) {
       const args = [peerFile('mcp-hub/dist/cli.js'), '--port', String(PORT), '--config', hubConfig];
       return service({ args, env }, count, hubClient);
     },
-  } satisfies Record<string, Setup>;
+  };
 }

@@ -133,7 +133,8 @@ export function createMcpServer(
     if (method === 'resources/unsubscribe') return unsubscribe(input.uri);
     if (RELAYED_METHODS.includes(method))
       return callPlainly(method, input, request, { method, params: input });
-    if (method === STATUS_METHOD) return engine.status();
+    // The status has every tool and server, which is more than a profile gives.
+    if (method === STATUS_METHOD && caller.profile === undefined) return engine.status();
     if (method === START_SERVER_METHOD)
       return { ...(await engine.startServer(String(input.key), caller)) };
     // Plain JSON-RPC scripts name the tool as the method.

@@ -104,8 +104,9 @@ export async function throughCache(call: CachedCall, context: ToolContext): Prom
 /** Keys are also written into the settings, or taken from the environment with `${NAME}`. */
 function hasCredentials({ key, setting }: CachedCall['host'], home: Home): boolean {
   const { url, env, args, secrets, inheritEnv, headers, secretHeaders } = setting;
-  if (Object.keys({ ...secrets, ...inheritEnv, ...headers, ...secretHeaders }).length > 0)
+  if (inheritEnv?.length || Object.keys({ ...secrets, ...headers, ...secretHeaders }).length > 0) {
     return true;
+  }
   const inline = JSON.stringify(redactArguments({ url, env, args: args?.join(' ') }));
   const mayHoldKey = [MASK, CUT].some((mark) => inline.includes(mark));
   const usesEnvironment = /\$\{(?!workspaceFolder\}|userHome\})/.test(inline);

@@ -40,11 +40,11 @@ export async function behindHandle(
 
   const text = weights.text > room ? await show(textOfAll(blocks)) : undefined;
   const data = weights.structured > room ? await show(JSON.stringify(structured)) : undefined;
-  const shown = (text ?? data) as Shown;
   const others = blocks.filter((block) => !text || textIn(block) === undefined);
   const reply = { ...rest, content: text ? [readable({ ...text }), ...others] : others };
   const { setback, summary } = toResult(whole);
-  const cut = (relayed: Relayed) => ({ relayed, output: { ...shown }, setback, summary });
+  const output = { ...(data ?? (isRecord(structured) ? structured : text)) };
+  const cut = (relayed: Relayed) => ({ relayed, output, setback, summary });
   if (!data) return cut({ ...whole, ...reply });
 
   const where = data.handle

@@ -73,7 +73,8 @@ test('whatever a server lists is set aside with a reason, or is a tool that the 
       try {
         listing = repaired({ name: 'a', ...tool } as never);
       } catch (error) {
-        return void expect(error.message).toMatch(/^its /);
+        if (error.message.startsWith('its ')) return;
+        throw error;
       }
       expect(isSpecType.Tool(listing)).toBe(true);
       expect(repaired(listing)).toEqual(listing);

@@ -1,4 +1,6 @@
 import { expect, test, vi } from 'vitest';
+import { ANY_OBJECT } from '../../../src/contract/any-object.ts';
+import { STATUS_METHOD } from '../../../src/contract/messages.ts';
 import { connect, runCli } from '../../support/client.ts';
 import { auditOf, configure } from '../../support/home.ts';
 import { hosting, tool } from './scripted.ts';
@@ -8,7 +10,7 @@ const steps = [{ id: 'a', tool: 's_write', arguments: {} }];
 const settings = {
   ownTools: {
     chain: {
-      description: 'Reads a file.',
+      description: 'Tells the time.',
       workflow: { steps: [{ id: 'a', tool: 'get_current_time' }] },
     },
   },
@@ -17,7 +19,7 @@ const settings = {
 const setUp = (profile) => hosting(tools, {}, settings, { args: ['--profile', profile] });
 
 test('a profile holds for lists, calls and the steps of workflows', async () => {
-  const { names, text, server, home } = await setUp('reader');
+  const { names, text, server, home, client } = await setUp('reader');
   expect((await names()).sort()).toEqual([
     'chain',
     'read_result',
@@ -31,6 +33,7 @@ test('a profile holds for lists, calls and the steps of workflows', async () => 
   expect((await auditOf(home))[0]).toMatchObject({ status: 'DENIED', rule: 'profiles.reader' });
   expect(await text('workflow', { steps })).toMatch(/is not a tool.*Nothing was run/);
   expect(await text('chain')).toMatch(/get_current_time is not in this client's profile/);
+  await expect(client.request({ method: STATUS_METHOD }, ANY_OBJECT)).rejects.toThrow(/not found/);
   expect(server.calls()).toEqual([]);
   expect(await text('s_read_a')).toMatch(/number/);
 });
