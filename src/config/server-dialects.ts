@@ -64,7 +64,7 @@ function translate(given: Entry, report: (member: string, message: string) => vo
   }
 
   const { enabled, ...entry } = Object.fromEntries(members);
-  if (enabled !== undefined && String(enabled) !== 'true') entry.disabled = true;
+  if ((enabled ?? true) !== true && enabled !== 'true') entry.disabled = true;
   if (entry.type === 'remote') delete entry.type;
   if (entry.type === 'streamable_http') entry.type = 'http';
   // Gemini CLI, Copilot CLI and opencode count in milliseconds.

@@ -84,6 +84,7 @@ export function openCatalog(
 
   /** What a server offers is not known until it has run. */
   const mayBeHosted = (name: string, { servers }: Config) =>
+    !slipOf(name, builtInNames) &&
     Object.entries(servers).some(([key, setting]) => mayBeOf(key, setting, name));
 
   function unknownNames(setting: 'tools' | 'rateLimits', config: Config, more: string[] = []) {

@@ -15,7 +15,7 @@ import type { Premises } from './host.ts';
 import { launchOf, rootsFor } from './launch.ts';
 import { type Mask, openMask } from './mask.ts';
 import { namedSecret } from './named-secret.ts';
-import { fetchLists, TOPICS, type Topic } from './offer.ts';
+import { fetchLists, TOPICS, type Topic, takeListsAsTheyCome } from './offer.ts';
 import { failureIn } from './remote/failures.ts';
 import { type StdioTransport, startStdio } from './stdio-transport.ts';
 
@@ -160,6 +160,7 @@ export function connect(occasion: Occasion) {
         return opening;
       },
       prepare(client) {
+        takeListsAsTheyCome(client);
         client.onerror = (error) => void log(error.message);
         client.fallbackNotificationHandler = async (message) => onNotification(message, audience);
         client.fallbackRequestHandler = ({ method, params }, { mcpReq }) =>
@@ -176,8 +177,13 @@ export function connect(occasion: Occasion) {
       await client.listen(filter).catch((error: unknown) => log(messageOf(error)));
     }
     const offer: Offer = mask.apply({
-      ...{ era, capabilities, instructions: client.getInstructions() },
-      ...{ tools: [], prompts: [], resources: [], resourceTemplates: [] },
+      era,
+      capabilities,
+      instructions: client.getInstructions(),
+      tools: [],
+      prompts: [],
+      resources: [],
+      resourceTemplates: [],
       ...(await fetchLists(client, TOPICS, log)),
       // Some add tools once they know their client, and the first list is the one that is pinned.
       ...(await fetchLists(client, takeStale(), log)),

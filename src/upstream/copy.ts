@@ -34,6 +34,7 @@ export function openCopy(owner: CopyOwner) {
   let run: { ready: Promise<Connection>; halt: AbortController } | undefined;
   let running: Connection | undefined;
   let setback: { failure: Failure; count: number; retryAt: number } | undefined;
+  let closed: Failure | undefined;
   let reviving: NodeJS.Timeout | undefined;
   /** The last run, until nothing of it is left. The next must not meet its locks or ports. */
   let leaving: Promise<unknown> = Promise.resolve();
@@ -57,6 +58,7 @@ export function openCopy(owner: CopyOwner) {
   }
 
   function start(): Promise<Connection> {
+    if (closed) return Promise.reject(closed);
     if (run) return run.ready;
     const halt = new AbortController();
     const fail = (failure: Failure) => halt.signal.aborted || failed(failure);
@@ -152,6 +154,7 @@ export function openCopy(owner: CopyOwner) {
     },
 
     close(reason: Failure): Promise<void> {
+      closed = reason;
       subscriptions.clear();
       return copy.reset(reason);
     },

@@ -25,9 +25,9 @@ export interface Handshake {
   /** The era in which it last answered. */
   era?: Offer['era'];
   signal: AbortSignal;
-  open(): Promise<Transport>;
+  open(this: void): Promise<Transport>;
   /** Sets the handlers, before the server can send anything. */
-  prepare(client: Client): void;
+  prepare(this: void, client: Client): void;
 }
 
 /** Connects in the era that the server speaks. It is opened a second time only if it ends the first. */

@@ -1,4 +1,9 @@
-import { type Client, ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/client';
+import {
+  type Client,
+  isSpecType,
+  ProtocolError,
+  ProtocolErrorCode,
+} from '@modelcontextprotocol/client';
 import { ANY_OBJECT } from '../contract/any-object.ts';
 import { messageOf } from '../contract/failure.ts';
 import type { Offer, Offered } from '../contract/upstream.ts';
@@ -9,21 +14,39 @@ export const TOPICS = ['tools', 'prompts', 'resources'] as const;
 /** A capability, and what a list_changed notification is about. */
 export type Topic = (typeof TOPICS)[number];
 
-/** `id` is the member that tells one item from another. */
+/** `id` is the member that tells one item from another. Tools are checked, and mended, later. */
 const LISTS = [
   { topic: 'tools', member: 'tools', method: 'tools/list', id: 'name' },
-  { topic: 'prompts', member: 'prompts', method: 'prompts/list', id: 'name' },
-  { topic: 'resources', member: 'resources', method: 'resources/list', id: 'uri' },
+  { topic: 'prompts', member: 'prompts', method: 'prompts/list', id: 'name', type: 'Prompt' },
+  {
+    topic: 'resources',
+    member: 'resources',
+    method: 'resources/list',
+    id: 'uri',
+    type: 'Resource',
+  },
   {
     topic: 'resources',
     member: 'resourceTemplates',
     method: 'resources/templates/list',
     id: 'uriTemplate',
+    type: 'ResourceTemplate',
   },
 ] as const;
 
 const MAX_PAGES = 1000;
 const MAX_ITEMS = 10_000;
+
+/** Has the SDK hand over the new era's lists unchecked, or one bad item would cost all the others. */
+export function takeListsAsTheyCome(client: Client): void {
+  for (const { method } of LISTS) client.acceptResultType(method, 'complete');
+}
+
+/** Some servers write null for a member that they leave out. */
+function withoutNulls(item: Record<string, unknown>): Record<string, unknown> {
+  const text = JSON.stringify(item, (_name, value: unknown) => value ?? undefined);
+  return JSON.parse(text) as Record<string, unknown>;
+}
 
 /** Asks for every page of the lists of these topics. Only a failure to list tools rejects. */
 export async function fetchLists(
@@ -31,7 +54,8 @@ export async function fetchLists(
   topics: readonly Topic[],
   log: (line: string) => void,
 ): Promise<Partial<Offer>> {
-  async function fetchList({ member, method, id }: (typeof LISTS)[number]): Promise<Offered[]> {
+  async function fetchList(list: (typeof LISTS)[number]): Promise<Offered[]> {
+    const { member, method, id } = list;
     const items = new Map<string, Offered>();
     const cursors = new Set<unknown>();
     for (let cursor: unknown; !cursors.has(cursor); ) {
@@ -42,7 +66,11 @@ export async function fetchLists(
       const page = await client.request({ method, params: cursor ? { cursor } : {} }, ANY_OBJECT);
       for (const item of [page[member]].flat().filter(isRecord)) {
         const name = item[id];
-        if (typeof name === 'string' && !items.has(name)) items.set(name, { name, ...item });
+        if (typeof name !== 'string' || items.has(name)) continue;
+        const offered = { name, ...('type' in list ? withoutNulls(item) : item) };
+        // A client refuses a whole list over one malformed item.
+        if (!('type' in list) || isSpecType[list.type](offered)) items.set(name, offered);
+        else log(`${name} in ${method} is malformed, and was left out.`);
       }
       cursor = page.nextCursor || undefined;
     }

@@ -90,8 +90,12 @@ export async function toolFor(
     },
   };
   return {
-    ...{ name: method, title: method, description: '', annotations: READS_LOCALLY },
-    ...{ inputSchema: ANY, outputSchema: ANY },
+    name: method,
+    title: method,
+    description: '',
+    annotations: READS_LOCALLY,
+    inputSchema: ANY,
+    outputSchema: ANY,
     check: (value) => ({ value, problems: [] }),
     plan: () => plan,
   };

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { MAX_LOG_BYTES, serverLogPath } from '../../src/store/servers/logs.ts';
 import { requestRestart } from '../../src/store/servers/restarts.ts';
 import { listServerCopies } from '../../src/store/servers/states.ts';
-import { SERVER, spawnServer } from '../support/client.ts';
+import { runCli, SERVER, spawnServer } from '../support/client.ts';
 import { configure, everythingIn, scratchDirectory, scratchHome } from '../support/home.ts';
 import { connectHosting, FIXTURE, fixture, logOf } from '../support/hosting.ts';
 import { eventually } from '../support/service.ts';
@@ -101,10 +101,18 @@ describe('starting', () => {
     const home = scratchHome();
     const on = ({ root }) => ({ command: process.execPath, args: [SERVER, '--home', root] });
     configure(home, { servers: { self: on(home), other: on(scratchHome()) } });
-    const { say, start } = await connectHosting(home);
+    const { start } = await connectHosting(home);
     expect((await start('self')).problem).toContain('cannot host itself');
-    expect(await say('other_json_parse', { text: '[1]' }).catch(String)).not.toMatch(/no tool/);
+
     expect((await start('other')).listed).toBe(true);
+  });
+
+  test('toolgate tools lists a server that has never run, and names one that cannot', async () => {
+    const fx = fixture();
+    const home = scratchHome({ servers: { fx: fx.entry, empty: {} } });
+    const { stdout } = await runCli(home, 'tools');
+    expect(stdout).toMatch(/fx_echo.*servers.empty must have either a command or a url/s);
+    expect([fx.pids().length, fx.living()]).toEqual([1, []]);
   });
 
   test('an entry pasted from another client works', async () => {

@@ -176,6 +176,16 @@ describe.each(PAIRS)('a client of the $client era and a server of the $server er
   });
 });
 
+test.each(['old', 'new'])('a malformed item from the %s era costs no other', async (era) => {
+  const home = scratchHome({ servers: { fx: fixture('--era', era, '--sloppy').entry } });
+  const { client, start, names, say } = await connectHosting(home);
+  await start();
+  expect((await names()).slice(13)).toEqual(['fx_fail', 'fx_union']);
+  const { prompts } = await client.listPrompts();
+  expect(prompts.slice(2)).toEqual([{ name: 'fx_nulls', arguments: [{ name: 'a' }] }]);
+  expect(await say('fx_work')).toBe('done');
+});
+
 const OLD = { client: 'old', server: 'old' };
 
 test('300 KB of arguments pass unchanged', async () => {
@@ -249,6 +259,12 @@ test('hosted tools can be named in tools and rateLimits, and a slip sets its too
   await expect(say('fx_refuse')).rejects.toThrow(/^CONFIG.*tools.fx_refsue names no tool/);
   await say('fx_work');
   await expect(say('fx_work')).rejects.toThrow(/^RATE_LIMITED/);
+});
+
+test('a server with no prefix does not hide a slip in the name of a built-in tool', async () => {
+  const servers = { fx: { ...fixture().entry, prefix: '' } };
+  const { say } = await connectHosting(scratchHome({ servers, tools: { http_reqest: 'off' } }));
+  await expect(say('get_current_time')).rejects.toThrow(/^CONFIG.*http_reqest is not a tool/);
 });
 
 test.each([

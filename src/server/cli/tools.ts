@@ -2,11 +2,12 @@ import { formatFault } from '../../authoring/review.ts';
 import { brokenSettings } from '../../engine/parts.ts';
 import { profileOf } from '../../policy/profiles.ts';
 import type { Launch } from './client.ts';
-import { configIn, inspect } from './inspect.ts';
+import { configIn, inspectListed } from './inspect.ts';
 import { plain, print, printTable } from './terminal.ts';
 
-export async function tools({ home, roots, profile }: Launch, json: boolean): Promise<void> {
-  const status = await inspect(home, roots);
+export async function tools(launch: Launch, json: boolean): Promise<void> {
+  const { home, profile } = launch;
+  const status = await inspectListed(launch);
   if (status.problems.length > 0) throw brokenSettings(home, status.problems);
 
   const offered = status.tools.filter(profileOf(await configIn(home), { profile }).hasTool);
@@ -29,6 +30,10 @@ export async function tools({ home, roots, profile }: Launch, json: boolean): Pr
       .filter(({ approved }) => !approved)
       .map(({ path }) => `${path} waits for approval. Run "toolgate tools approve" on it.`),
     ...faults.map(formatFault),
+    ...Object.entries(status.servers).flatMap(
+      ([key, { listed, problem }]) =>
+        problem ?? (listed ? [] : `The server ${key} has not been listed.`),
+    ),
   ];
   for (const note of notes) {
     if (json) process.stderr.write(`${plain(note)}\n`);

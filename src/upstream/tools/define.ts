@@ -74,6 +74,10 @@ export function defineHosted(host: Hosted, offered: Offered, name: string): Tool
     annotations,
     inputSchema: { ...ANY_OBJECT, ...listing.inputSchema },
     outputSchema: { ...ANY_OBJECT, ...listing.outputSchema },
+    // A client may then ask for a task, which is one of ours around the call.
+    execution: /^(optional|required)$/.test(listing.execution?.taskSupport ?? '')
+      ? { taskSupport: 'optional' }
+      : undefined,
     listAs: () => listing as ToolListing,
     server: key,
     sharedLimit: {

@@ -19,6 +19,8 @@ const { values: options } = parseArgs({
     banner: flag,
     /** Outlives the end of input and SIGTERM, as does a child in a session of its own. */
     stubborn: flag,
+    /** Lists malformed tools and prompts too. */
+    sloppy: flag,
     conformance: flag,
   },
 });
@@ -44,6 +46,12 @@ process.stdin.on('data', (chunk) => {
 const { serveStdio, StdioServerTransport } = await import('@modelcontextprotocol/server/stdio');
 const { createServer } = await import('./server.mjs');
 const { offer } = await import(options.conformance ? './conformance.mjs' : './everyday.mjs');
+if (options.sloppy) {
+  offer.tools.union = { inputSchema: { oneOf: [{ type: 'object' }, { required: ['a'] }] } };
+  offer.tools.scalar = { inputSchema: { type: 'string' } };
+  offer.prompts.nulls = { description: null, arguments: [{ name: 'a', required: null }] };
+  offer.prompts.broken = { arguments: 'none' };
+}
 await sleep(Number(options.delay));
 
 const transport = new StdioServerTransport(input, process.stdout);

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { ANY_OBJECT } from '../../../src/contract/any-object.ts';
 import { scratchDirectory, scratchHome } from '../../support/home.ts';
 import { connectHosting } from '../../support/hosting.ts';
 import { official } from '../support/mcp-servers.ts';
@@ -155,8 +156,13 @@ describe.each(['old', 'new'])('a client of the %s era gets the same as directly'
   });
 });
 
-test('a tool that runs only as a task can be called plainly', async () => {
+test('a tool that runs only as a task can be called plainly, or as a task', async () => {
   const entry = { command: process.execPath, args: [official('server-everything')] };
-  const { say } = await connectHosting(scratchHome({ servers: { fx: entry } }), { era: 'new' });
-  expect(await say('fx_simulate-research-query', { topic: 'otters' })).toContain('otters');
+  const { client, say, start } = await connectHosting(scratchHome({ servers: { fx: entry } }));
+  await start();
+  const name = 'fx_simulate-research-query';
+  const ask = (method, params) => client.request({ method, params }, ANY_OBJECT);
+  const { task } = await ask('tools/call', { name, arguments: { topic: 'seals' }, task: {} });
+  expect(await say(name, { topic: 'otters' })).toContain('otters');
+  expect((await ask('tasks/result', { taskId: task.taskId })).content[0].text).toContain('seals');
 });
