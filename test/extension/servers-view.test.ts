@@ -58,12 +58,12 @@ describe('the view', () => {
 });
 
 describe('a change', () => {
-  const shown = (after) => changeTexts('a', [{ name: after.name, standing: 'new', after }]).after;
+  const shown = (after) => changeTexts([{ name: after.name, standing: 'new', after }]).after;
 
   test('has its hidden characters spelt out, and cannot forge a heading or run out of sight', () => {
     const description = `a\u200b\u{e0041}\ufe0f\n## other${'\n'.repeat(99)}end`;
     expect(shown({ name: 't', description })).toContain(
-      '## t\n  │ a⟦U+200B⟧⟦U+E0041⟧⟦U+FE0F⟧\n  │ ## other⟦99 blanks⟧end\n',
+      '## t (new)\n  │ a⟦U+200B⟧⟦U+E0041⟧⟦U+FE0F⟧\n  │ ## other⟦99 blanks⟧end\n',
     );
   });
 

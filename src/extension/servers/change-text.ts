@@ -3,7 +3,9 @@ import { type Change, canonical } from '../../policy/pins.ts';
 
 /** What takes no room, looks like a plain space, or moves other text. */
 const HIDDEN = /(?![\n ])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800⟦⟧]/gu;
-const WIDTH = 72;
+const WIDTH = 64;
+/** The question covers the first lines. */
+const LEAD = '\n\n\n\nA model reads all of this. Hidden characters are spelt out.\n';
 
 /** The text with nothing in it left invisible. */
 export function inSight(text: string): string {
@@ -22,7 +24,7 @@ export function wrapped(line: string, indent: string): string[] {
 
 /** The server's text is indented, so that it cannot pose as the heading of another tool. */
 function definitionText(tool: Offered): string {
-  const { name, description, ...rest } = tool;
+  const { name: _name, description, ...rest } = tool;
   const isText = typeof description === 'string';
   const prose = isText
     ? inSight(description)
@@ -36,19 +38,17 @@ function definitionText(tool: Offered): string {
       return wrapped(indent + inSight(line.trimStart()), `${indent}    `);
     });
   return [
-    ...wrapped(`## ${inSight(name).replaceAll('\n', '⟦U+000A⟧')}`, '   '),
     ...prose.map((line) => `  │ ${line}`),
     ...json.map((line) => `  ${line}`),
   ].join('\n');
 }
 
-/** The two sides of the diff. The heading also keeps the first tool clear of the question. */
-export function changeTexts(key: string, changes: Change[]): { before: string; after: string } {
-  const heading = `# Tools of ${JSON.stringify(key)} that are held back\n\nA model reads all of this. A hidden character is shown as its code.\n\n\n`;
-  const side = (tools: (Offered | undefined)[]) =>
-    heading + tools.map((tool) => (tool ? `\n${definitionText(tool)}\n` : '')).join('');
-  return {
-    before: side(changes.map(({ before }) => before)),
-    after: side(changes.map(({ after }) => after)),
-  };
+/** The two sides of the diff. Each has every heading, so that no tool is matched with another. */
+export function changeTexts(changes: Change[]): { before: string; after: string } {
+  const side = (which: 'before' | 'after') =>
+    changes.map(({ name, standing, [which]: tool }) => {
+      const title = `## ${inSight(name).replaceAll('\n', '⟦U+000A⟧')} (${standing})`;
+      return [...wrapped(title, '   '), ...(tool ? [definitionText(tool)] : []), ''].join('\n');
+    });
+  return { before: [LEAD, ...side('before')].join('\n'), after: [LEAD, ...side('after')].join('\n') };
 }

@@ -63,13 +63,13 @@ function ask({ clients }: Parts, key: string, changes: Change[]): Promise<Verdic
     { label: `$(check) Accept ${what}`, description: 'for every client', verdict: 'accept' },
     {
       label: `$(circle-slash) Block ${what}`,
-      description: 'until it changes again',
+      description: 'until the next change',
       verdict: 'block',
     },
   ];
   if (!only) items.push({ label: '$(checklist) Decide one by one', verdict: 'each' });
 
-  const texts = { file: 'tools', language: 'toolgate-report', ...changeTexts(key, changes) };
+  const texts = { file: 'tools', language: 'toolgate-report', ...changeTexts(changes) };
   const placeHolder = `${server}: accept what is shown below?`;
   return clients.previews.showing(
     texts,

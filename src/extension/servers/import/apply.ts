@@ -72,7 +72,7 @@ async function askInputs({ name, server }: Candidate): Promise<Map<string, strin
 function confirm({ clients }: Parts, plan: Plan, leftOut: string[]): Promise<boolean> {
   const add = {
     label: `$(check) Add ${formatCount(Object.keys(plan.servers).length, 'server')}`,
-    description: 'and start to list the tools',
+    description: 'each starts once, to list its tools',
   };
   const texts = { file: 'Servers to add', language: 'jsonc', after: planText(plan, leftOut) };
   return clients.previews.showing(texts, undefined, async () => {

@@ -17,9 +17,9 @@ export function planText(
   const names = Object.keys(secrets);
   const stored = names.filter((name) => !secrets[name]?.env);
   const remarks = [
-    'This is added to your user settings, and then runs for every AI client.',
+    'This goes into your user settings, for every AI client.',
     stored.length > 0 &&
-      `${formatCount(stored.length, 'key')} will be kept as secrets, outside the settings.`,
+      `Kept out of the settings: ${formatCount(stored.length, 'key')}.`,
     ...names.map(
       (name) =>
         secrets[name]?.env &&
