@@ -219,7 +219,7 @@ test('a slow server is named, a failed one says why, and a checkbox disables it'
   await add('{"command": "no-such-program"}', 'broken');
   await window.notification(/broken did not start.*no-such-program/).waitFor();
   await row(/^broken, failed/).waitFor();
-  await window.screenshot('servers-view');
+  await window.screenshot('servers-trouble');
 
   write('later.json', TOOLS);
   await row(/^wiki, running · 3 tools/).waitFor();
@@ -240,8 +240,14 @@ test('a remote server is signed in to and out of, for an outside client too', as
   await row(/^far, needs sign-in/).waitFor();
   const opened = window.page.context().waitForEvent('page');
   await toast('far needs you to sign in', 'Sign In');
-  await row(/^far, running · 3 tools/).waitFor();
+  // code-server sends a link to a loopback port through its own proxy, which loses the path.
   await (await opened).close();
+  await toast('If the browser cannot reach', 'Finish by Hand');
+  await window.quickInput.getByText('The link is copied').waitFor();
+  const { headers } = await fetch(await window.clipboard(), { redirect: 'manual' });
+  await window.quickInput.locator('input[type=password]').fill(headers.get('location'));
+  await window.page.keyboard.press('Enter');
+  await row(/^far, running · 3 tools/).waitFor();
   const echo = async () =>
     (await agent.callTool({ name: 'far_echo', arguments: { text: 'hello' } })).content[0].text;
   expect(await echo()).toBe('hello');
@@ -266,7 +272,7 @@ test("a repository's server is added once it is picked, and its input becomes a 
   expect(JSON.parse(content[0].text)).toMatchObject({ cwd: window.folder, env: { WHO: '[redacted]' } });
   await window.execute('notifications.clearAll');
   await window.page.mouse.move(900, 20);
-  await window.screenshot('servers-all');
+  await window.screenshot('servers-view');
 });
 
 test('a client is connected with a profile', async () => {

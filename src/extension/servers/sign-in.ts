@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import { env, ProgressLocation, Uri, window } from 'vscode';
+import { type CancellationToken, CancellationTokenSource, env, ProgressLocation, Uri, window } from 'vscode';
 import { inert, oneLine } from '../../contract/text.ts';
 import { parseJson } from '../../schema/coerce.ts';
 import { requestRestart } from '../../store/servers/restarts.ts';
@@ -34,16 +34,23 @@ function runSignIn({ home, bundled }: Parts, key: string, inFile: boolean) {
   const options = { location: ProgressLocation.Notification, title, cancellable: true };
   return window.withProgress(options, async (_progress, token) => {
     let cancelled = false;
+    const ended = new CancellationTokenSource();
     const args = ['sign-in', '--json', ...(inFile ? ['--file'] : []), '--', key];
     const outcome = await cliOf(home, bundled)(args, (child) => {
-      const cancel = () => (cancelled = child.kill());
-      token.onCancellationRequested(cancel);
+      token.onCancellationRequested(() => (cancelled = child.kill()));
       if (!child.stdout) return;
       createInterface({ input: child.stdout }).on('line', (line) => {
         const { url } = recordIn(parseJson(line));
-        if (typeof url === 'string') void openInBrowser(url).then((opened) => opened || cancel());
+        if (typeof url !== 'string') return;
+        void openInBrowser(url);
+        if (!env.remoteName) return;
+        notify('Information', 'If the browser cannot reach this machine, the sign-in will not end by itself.', {
+          'Finish by Hand': async () => child.stdin?.write(`${await askAddress(url, ended.token)}
+`),
+        });
       });
     });
+    ended.cancel();
     return { ...outcome, cancelled };
   });
 }
@@ -54,6 +61,21 @@ async function openInBrowser(url: string): Promise<boolean> {
   if (back) await env.asExternalUri(Uri.parse(back));
   // A Uri would decode the escapes in the query. The editor takes a string as it is.
   return env.openExternal(url as unknown as Uri);
+}
+
+/** The address at which the browser ended, or nothing. The box closes when the sign-in does. */
+async function askAddress(url: string, ended: CancellationToken): Promise<string> {
+  if (ended.isCancellationRequested) return '';
+  await env.clipboard.writeText(url);
+  const state = new URL(url).searchParams.get('state');
+  const isEnd = (text: string) => URL.parse(text)?.searchParams.get('state') === state && text !== url;
+  const options = {
+    prompt: 'The link is copied. Open it and sign in, then paste here the address that it ends at.',
+    password: true,
+    ignoreFocusOut: true,
+    validateInput: (text: string) => (isEnd(text) ? undefined : 'That is not where this sign-in ends.'),
+  };
+  return (await window.showInputBox(options, ended)) ?? '';
 }
 
 export async function signOut(parts: Parts, given: Given): Promise<void> {
