@@ -27,7 +27,8 @@ const settings = () => JSON.parse(readFileSync(userSettingsPath(editor.scratch),
 const row = (name) => window.row('Servers', name);
 const toast = (text, name) =>
   window.notification(text).getByRole('button', { name, exact: true }).click();
-const asked = (hint, timeout = SOON.timeout) => window.quickInput.getByPlaceholder(hint).waitFor({ timeout });
+const asked = (hint, timeout = SOON.timeout) =>
+  window.quickInput.getByPlaceholder(hint).waitFor({ timeout });
 
 function write(name, content) {
   mkdirSync(dirname(pathOf(name)), { recursive: true });
@@ -62,11 +63,16 @@ async function search() {
 }
 
 beforeAll(async () => {
-  editor = await startEditor('CODE_SERVER_PREFIX', { 'security.workspace.trust.startupPrompt': 'never' });
+  editor = await startEditor('CODE_SERVER_PREFIX', {
+    'security.workspace.trust.startupPrompt': 'never',
+  });
   window = await editor.openWindow();
   await window.openSidebar();
   for (const name of ['Servers', 'Clients', 'Cache', 'Audit Log'])
-    await window.view(name).locator('.pane-header').click({ position: { x: 30, y: 10 } });
+    await window
+      .view(name)
+      .locator('.pane-header')
+      .click({ position: { x: 30, y: 10 } });
   agent = await connectAgent(editor, await copyEntry(window), 'outside-agent');
 });
 
@@ -84,7 +90,9 @@ test("a repository's servers are not offered until the workspace is trusted", as
   await window.runCommand('Import Servers');
   await window.notification(/No other client has a server.*Restricted Mode/).waitFor();
   await window.execute('workbench.trust.manage');
-  const trust = window.page.locator('.workspace-trust-editor').getByRole('button', { name: /^Trust/ });
+  const trust = window.page
+    .locator('.workspace-trust-editor')
+    .getByRole('button', { name: /^Trust/ });
   await trust.first().click();
   await expect.poll(() => window.evaluate((api) => api.workspace.isTrusted), SOON).toBe(true);
   await window.execute('workbench.action.closeAllEditors');
@@ -269,7 +277,10 @@ test("a repository's server is added once it is picked, and its input becomes a 
   await window.page.keyboard.press('Enter');
   await row(/^team, running/).waitFor();
   const { content } = await agent.callTool({ name: 'team_about', arguments: {} });
-  expect(JSON.parse(content[0].text)).toMatchObject({ cwd: window.folder, env: { WHO: '[redacted]' } });
+  expect(JSON.parse(content[0].text)).toMatchObject({
+    cwd: window.folder,
+    env: { WHO: '[redacted]' },
+  });
   await window.execute('notifications.clearAll');
   await window.page.mouse.move(900, 20);
   await window.screenshot('servers-view');

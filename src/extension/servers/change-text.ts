@@ -37,10 +37,7 @@ function definitionText(tool: Offered): string {
       const indent = ' '.repeat(Math.min(20, line.search(/\S/)));
       return wrapped(indent + inSight(line.trimStart()), `${indent}    `);
     });
-  return [
-    ...prose.map((line) => `  │ ${line}`),
-    ...json.map((line) => `  ${line}`),
-  ].join('\n');
+  return [...prose.map((line) => `  │ ${line}`), ...json.map((line) => `  ${line}`)].join('\n');
 }
 
 /** The two sides of the diff. Each has every heading, so that no tool is matched with another. */
@@ -50,5 +47,8 @@ export function changeTexts(changes: Change[]): { before: string; after: string 
       const title = `## ${inSight(name).replaceAll('\n', '⟦U+000A⟧')} (${standing})`;
       return [...wrapped(title, '   '), ...(tool ? [definitionText(tool)] : []), ''].join('\n');
     });
-  return { before: [LEAD, ...side('before')].join('\n'), after: [LEAD, ...side('after')].join('\n') };
+  return {
+    before: [LEAD, ...side('before')].join('\n'),
+    after: [LEAD, ...side('after')].join('\n'),
+  };
 }

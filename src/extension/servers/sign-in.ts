@@ -1,5 +1,12 @@
 import { createInterface } from 'node:readline';
-import { type CancellationToken, CancellationTokenSource, env, ProgressLocation, Uri, window } from 'vscode';
+import {
+  type CancellationToken,
+  CancellationTokenSource,
+  env,
+  ProgressLocation,
+  Uri,
+  window,
+} from 'vscode';
 import { inert, oneLine } from '../../contract/text.ts';
 import { parseJson } from '../../schema/coerce.ts';
 import { requestRestart } from '../../store/servers/restarts.ts';
@@ -44,10 +51,15 @@ function runSignIn({ home, bundled }: Parts, key: string, inFile: boolean) {
         if (typeof url !== 'string') return;
         void openInBrowser(url);
         if (!env.remoteName) return;
-        notify('Information', 'If the browser cannot reach this machine, the sign-in will not end by itself.', {
-          'Finish by Hand': async () => child.stdin?.write(`${await askAddress(url, ended.token)}
+        notify(
+          'Information',
+          'If the browser cannot reach this machine, the sign-in will not end by itself.',
+          {
+            'Finish by Hand': async () =>
+              child.stdin?.write(`${await askAddress(url, ended.token)}
 `),
-        });
+          },
+        );
       });
     });
     ended.cancel();
@@ -68,12 +80,14 @@ async function askAddress(url: string, ended: CancellationToken): Promise<string
   if (ended.isCancellationRequested) return '';
   await env.clipboard.writeText(url);
   const state = new URL(url).searchParams.get('state');
-  const isEnd = (text: string) => URL.parse(text)?.searchParams.get('state') === state && text !== url;
+  const isEnd = (text: string) =>
+    URL.parse(text)?.searchParams.get('state') === state && text !== url;
   const options = {
     prompt: 'The link is copied. Open it and sign in, then paste here the address that it ends at.',
     password: true,
     ignoreFocusOut: true,
-    validateInput: (text: string) => (isEnd(text) ? undefined : 'That is not where this sign-in ends.'),
+    validateInput: (text: string) =>
+      isEnd(text) ? undefined : 'That is not where this sign-in ends.',
   };
   return (await window.showInputBox(options, ended)) ?? '';
 }

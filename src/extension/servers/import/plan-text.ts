@@ -18,8 +18,7 @@ export function planText(
   const stored = names.filter((name) => !secrets[name]?.env);
   const remarks = [
     'This goes into your user settings, for every AI client.',
-    stored.length > 0 &&
-      `Kept out of the settings: ${formatCount(stored.length, 'key')}.`,
+    stored.length > 0 && `Kept out of the settings: ${formatCount(stored.length, 'key')}.`,
     ...names.map(
       (name) =>
         secrets[name]?.env &&
