@@ -44,6 +44,8 @@ export interface Engine {
   list(caller?: Caller): Promise<ToolListing[]>;
   /** The hosted servers' prompts, resources or templates. */
   listOf(list: ListName, caller: Caller): Promise<Offered[]>;
+  /** The hosted servers' instructions, as far as they are known. No server is started for them. */
+  instructions(caller: Caller): Promise<string | undefined>;
   status(): Promise<ServerStatus>;
   /** Starts a hosted server unless it runs, and stores what it offers. */
   startServer(key: string, caller: Caller): Promise<HostedStatus | undefined>;
@@ -187,6 +189,10 @@ export function createEngine({
     async listOf(list, caller) {
       const config = await admitList(caller);
       return (await hosting.gatewayFor(config))?.list(config, caller, list) ?? [];
+    },
+    async instructions(caller) {
+      const config = configOf(await configFile.read());
+      return (await hosting.gatewayFor(config))?.instructions(config, caller) || undefined;
     },
     async startServer(key, caller) {
       const { config } = await settings();

@@ -12,6 +12,7 @@ import { settledWithin } from '../store/process/tree.ts';
 import { invalid } from '../tools/tool.ts';
 import { BRIEFLY_MS, openFleet } from '../upstream/fleet.ts';
 import type { Premises } from '../upstream/host.ts';
+import { instructionsOf } from '../upstream/instructions.ts';
 import { collect } from '../upstream/library.ts';
 import { type Reading, toolFor } from '../upstream/requests.ts';
 import type { HostedServer } from '../upstream/server.ts';
@@ -70,6 +71,11 @@ export function openGateway(premises: Premises, onChange: () => void) {
     close: fleet.close,
     tools: (taken: string[], config: Config) =>
       withoutSlips(hostedTools(fleet.hosts(), taken, premises.home), taken, config),
+
+    instructions(config: Config, caller: Caller): string {
+      fleet.follow(config);
+      return instructionsOf(visibleTo(config, caller), premises.home);
+    },
 
     listBriefly(config: Config, caller?: Caller) {
       fleet.follow(config);

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Offered } from '../contract/upstream.ts';
+import type { Offer, Offered } from '../contract/upstream.ts';
 import { isRecord } from '../schema/json-schema.ts';
 
 /** What the user has said of one server's tools. Each verdict is on one exact definition. */
@@ -21,6 +21,17 @@ export interface Change {
 }
 
 export const NO_PINS: Pins = { accepted: [], blocked: [] };
+
+/** A model reads a server's instructions as it reads a description, so they are pinned as a tool is. */
+export function instructionsIn({ instructions }: Offer): Offered[] {
+  return instructions ? [{ name: '(instructions)', description: instructions }] : [];
+}
+
+/** All of an offer that is pinned. */
+export const definitionsIn = (offer: Offer): Offered[] => [
+  ...instructionsIn(offer),
+  ...offer.tools,
+];
 
 /** JSON with members in order of name, so that a server may list them in any. */
 export function canonical(value: unknown, indent?: number): string {

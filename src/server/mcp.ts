@@ -4,17 +4,17 @@ import {
   ProtocolError,
   ProtocolErrorCode,
   type Result,
-  Server,
+  type Server,
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import type { Caller } from '../contract/caller.ts';
 import { Failure, toFailure } from '../contract/failure.ts';
 import { START_SERVER_METHOD, STATUS_METHOD } from '../contract/messages.ts';
 import { type Fields, RELAYED_LISTS, RELAYED_METHODS, RpcFailure } from '../contract/peer.ts';
-import { PRODUCT } from '../contract/product.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Call } from '../engine/parts.ts';
 import { isRelayedError } from '../tools/tool.ts';
+import { InstructedServer } from './instructed.ts';
 import { pageOf } from './library.ts';
 import { type How, servePeers } from './peers.ts';
 import { progressReporter } from './progress.ts';
@@ -39,7 +39,9 @@ export function createMcpServer(
   caller: Caller,
   onClient: (name: string) => void,
 ): Server {
-  const server = new Server(PRODUCT, { capabilities: CAPABILITIES });
+  const server = new InstructedServer({ capabilities: CAPABILITIES }, () =>
+    engine.instructions(caller),
+  );
   const tasks = serveTasks(server);
   const peers = servePeers(server);
   const subscriptions = new Map<unknown, AbortController>();

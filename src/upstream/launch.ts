@@ -1,4 +1,3 @@
-import { isAbsolute } from 'node:path';
 import { wordsOf } from '../config/server-variables.ts';
 import { fillSlots, type ServerSetting } from '../config/servers.ts';
 import { Failure, messageOf } from '../contract/failure.ts';
@@ -13,6 +12,9 @@ import type { Launch } from '../store/process/tree.ts';
 import { nestingMark } from '../store/servers/nesting.ts';
 import type { Premises } from './host.ts';
 
+const cwdOf = ({ cwd }: ServerSetting, roots: readonly string[]) =>
+  resolveFolder(roots[0] ?? process.cwd(), cwd);
+
 /** What to run for a local server. A program that is missing is refused before a keychain is asked. */
 export async function launchOf(
   key: string,
@@ -20,7 +22,7 @@ export async function launchOf(
   { home, roots, services }: Premises,
   secret: (name: string) => Promise<string>,
 ): Promise<Launch> {
-  const cwd = resolveFolder(roots[0] ?? process.cwd(), setting.cwd);
+  const cwd = cwdOf(setting, roots);
   const environment = (secrets?: Environment) =>
     minimalEnvironment(services.env, {
       inherit: setting.inheritEnv,
@@ -58,8 +60,12 @@ function locate(key: string, where: Whereabouts, leading?: string[]): [string, .
  * The folders that a server is told to work in. Servers put their roots in place of the folders in
  * their arguments, so one that the user has given a folder gets none.
  */
-export function rootsFor({ args = [] }: ServerSetting, roots: readonly string[]): string[] {
-  const namesFolder = (arg: string) =>
-    (isAbsolute(arg) || arg.startsWith('~')) && isFolder(resolveFolder('.', arg));
-  return args.some(namesFolder) ? [] : roots.map((root) => resolveFolder('.', root));
+export function rootsFor(setting: ServerSetting, roots: readonly string[]): string[] {
+  const { command = '', args = [] } = setting;
+  const cwd = cwdOf(setting, roots);
+  const values = [...(wordsOf(command) ?? []).slice(1), ...args].map((word) =>
+    word.replace(/^-[^=]*=/, ''),
+  );
+  const hasFolder = values.some((value) => value && isFolder(resolveFolder(cwd, value)));
+  return hasFolder ? [] : roots.map((root) => resolveFolder('.', root));
 }

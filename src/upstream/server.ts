@@ -3,8 +3,10 @@ import type { ServerSetting } from '../config/servers.ts';
 import type { Caller } from '../contract/caller.ts';
 import { Failure, messageOf } from '../contract/failure.ts';
 import type { Offer, ServerState } from '../contract/upstream.ts';
+import { definitionsIn } from '../policy/pins.ts';
 import { serverLog } from '../store/servers/logs.ts';
 import { launchHash, offersIn } from '../store/servers/offers.ts';
+import { pinsIn } from '../store/servers/pins.ts';
 import { restartMark } from '../store/servers/restarts.ts';
 import { type Copy, type CopyOwner, openCopy } from './copy.ts';
 import type { Premises } from './host.ts';
@@ -47,6 +49,8 @@ export function openServer(
 
   function keep(offer: Offer): void {
     server.offer = offer;
+    // Before any other process can see it, so that the first listing is pinned whole.
+    pinsIn(home).of(key, definitionsIn(offer));
     try {
       offers.put(key, server.setting, offer);
     } catch (error) {

@@ -1,7 +1,9 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { auditOf, configure, scratchDirectory, scratchHome } from '../support/home.ts';
-import { connectHosting, fixture, logOf } from '../support/hosting.ts';
+import { connectHosting, FIXTURE, fixture, logOf } from '../support/hosting.ts';
 import { eventually } from '../support/service.ts';
 
 const ASKABLE = { elicitation: { form: {} }, sampling: {}, roots: {} };
@@ -235,10 +237,16 @@ test('a profile without the server has none of its prompts and resources', async
   });
 });
 
-test('a server that was given a folder gets no roots in its place', async () => {
-  const fx = fixture(scratchDirectory());
-  const home = scratchHome({ servers: { fx: fx.entry } });
-  const { say } = await connectHosting(home, { args: ['--root', scratchDirectory()] });
+test.each([
+  ['a whole path', (docs) => fixture(docs).entry],
+  ['a relative path', () => fixture('./docs').entry],
+  ['an option', () => fixture('--', '--dir=docs').entry],
+  ['a command line', (docs) => ({ command: `"${process.execPath}" "${FIXTURE}" "${docs}"` })],
+])('a server that was given a folder as %s gets no roots in its place', async (_how, entry) => {
+  const root = scratchDirectory();
+  mkdirSync(join(root, 'docs'));
+  const home = scratchHome({ servers: { fx: entry(join(root, 'docs')) } });
+  const { say } = await connectHosting(home, { args: ['--root', root] });
   expect(await say('fx_roots')).toBe('[]');
 });
 

@@ -1,5 +1,5 @@
 import { Failure } from '../../contract/failure.ts';
-import { type Change, canonical, changesIn, digestOf } from '../../policy/pins.ts';
+import { type Change, canonical, changesIn, definitionsIn, digestOf } from '../../policy/pins.ts';
 import { prefixed } from '../../policy/server-names.ts';
 import { suggestName } from '../../schema/nearest.ts';
 import { offersIn } from '../../store/servers/offers.ts';
@@ -53,8 +53,9 @@ async function reviewOf({ home }: Launch, key: string, names: string[]): Promise
     const how = `Run "toolgate servers restart ${key}" to read them.`;
     throw new Failure('FAILED', `The tools of ${key} are not known yet. ${how}`);
   }
-  const pins = pinsIn(home).of(key, offer.tools);
-  const held = changesIn(pins, offer.tools);
+  const definitions = definitionsIn(offer);
+  const pins = pinsIn(home).of(key, definitions);
+  const held = changesIn(pins, definitions);
 
   function named(wanted: string): Change {
     const change =

@@ -1,6 +1,12 @@
 import { messageOf } from '../../contract/failure.ts';
 import type { HostedTool, Offered } from '../../contract/upstream.ts';
-import { distinct, standingOf } from '../../policy/pins.ts';
+import {
+  changesIn,
+  definitionsIn,
+  distinct,
+  instructionsIn,
+  standingOf,
+} from '../../policy/pins.ts';
 import { prefixed, prefixOf } from '../../policy/server-names.ts';
 import type { Home } from '../../store/home.ts';
 import { pinsIn, type StoredPins } from '../../store/servers/pins.ts';
@@ -24,6 +30,10 @@ const HELD_BACK = {
   blocked: 'The user has blocked it.',
 };
 
+function heldBack(key: string, { fault }: StoredPins, standing: keyof typeof HELD_BACK) {
+  return { standing, reason: `${fault ? `${fault}.` : HELD_BACK[standing]} ${howToReview(key)}` };
+}
+
 /** `taken` has the names of the built-in tools and the user's own, which no server can have. */
 export function hostedTools(hosts: Hosted[], taken: string[], home: Home): HostedTools {
   const owners = new Map(taken.map((name) => [name, 'a built-in tool or one of your own']));
@@ -35,10 +45,7 @@ export function hostedTools(hosts: Hosted[], taken: string[], home: Home): Hoste
     const names = { original: offered.name, name: prefixed(key, setting, offered.name) };
     try {
       const standing = standingOf(pins, offered);
-      if (standing !== 'accepted') {
-        const why = pins.fault ? `${pins.fault}.` : HELD_BACK[standing];
-        return { ...names, standing, reason: `${why} ${howToReview(key)}` };
-      }
+      if (standing !== 'accepted') return { ...names, ...heldBack(key, pins, standing) };
       const stray = strays.get(key)?.find(({ meantFor }) => meantFor.includes(offered.name));
       if (stray)
         return { ...names, standing: 'unusable', reason: `It is set aside: ${stray.message}` };
@@ -60,8 +67,15 @@ export function hostedTools(hosts: Hosted[], taken: string[], home: Home): Hoste
   const report = hosts
     .toSorted((a, b) => lengthOf(b) - lengthOf(a))
     .map((host) => {
-      const pins = pinsIn(home).of(host.key, host.offer.tools);
-      return [host.key, distinct(host.offer.tools).map((tool) => admit(host, pins, tool))] as const;
+      const { key, offer } = host;
+      const pins = pinsIn(home).of(key, definitionsIn(offer));
+      const held = changesIn(pins, instructionsIn(offer)).map(({ name, standing }) => ({
+        original: name,
+        name,
+        ...heldBack(key, pins, standing),
+      }));
+      const admitted = distinct(offer.tools).map((tool) => admit(host, pins, tool));
+      return [key, admitted.concat(held)] as const;
     });
 
   const keys = hosts.map(({ key }) => key);

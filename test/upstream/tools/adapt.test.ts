@@ -156,3 +156,16 @@ test('a server that hangs at start does not keep the others from the list', asyn
   await vi.waitFor(async () => expect(await names()).toContain('s_t'), 10_000);
   expect((await runCli(home, 'servers')).stdout).toMatch(/slow \(starting\): tools not known yet/);
 });
+
+test('a long integer never reaches a server with other digits', async () => {
+  const [id, ids] = [{ type: 'integer' }, { type: 'array', items: { type: 'integer' } }];
+  const { text, server } = await hosting([tool('drop', { id, ids, mass: { type: 'number' } })]);
+  const long = '9007199254740993';
+  for (const input of [{ id: 2 ** 53 }, { ids: `[${long}]` }, { other: { id: 2 ** 60 } }]) {
+    expect(await text('s_drop', input)).toMatch(/^INVALID_ARGUMENTS: .*Send it as a string/);
+  }
+  await text('s_drop', { id: long, ids: ['1', long], mass: 6e24 });
+  expect(server.calls()).toEqual([
+    { name: 'drop', input: { id: long, ids: [1, long], mass: 6e24 } },
+  ]);
+});

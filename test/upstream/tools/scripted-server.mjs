@@ -7,7 +7,7 @@ import { createInterface } from 'node:readline';
  */
 
 const [file] = process.argv.slice(2);
-const tools = JSON.parse(readFileSync(file, 'utf8'));
+const { tools, instructions } = JSON.parse(readFileSync(file, 'utf8'));
 const PAGE = 10;
 const send = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }));
 let onAnswer;
@@ -17,6 +17,7 @@ const methods = {
     protocolVersion: '2025-11-25',
     capabilities: { tools: {} },
     serverInfo: { name: 'scripted', version: '1.0.0' },
+    instructions,
   }),
   'tools/list'({ cursor = 0 } = {}) {
     const end = Number(cursor) + PAGE;

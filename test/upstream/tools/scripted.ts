@@ -13,7 +13,8 @@ export const tool = (name, properties = {}, more = {}) => ({
 /** A real server process that lists these tools. `list` sets what its next start will list. */
 export function scripted(tools) {
   const file = join(scratchDirectory(), 'tools.json');
-  const list = (next) => writeFileSync(file, JSON.stringify(next));
+  const list = (tools, instructions?) =>
+    writeFileSync(file, JSON.stringify({ tools, instructions }));
   list(tools);
   const lines = () => (existsSync(`${file}.calls`) ? readFileSync(`${file}.calls`, 'utf8') : '');
   return {
