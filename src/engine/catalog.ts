@@ -5,6 +5,7 @@ import { RELAYED_METHODS } from '../contract/peer.ts';
 import { mayBeOf } from '../policy/server-names.ts';
 import type { Problem } from '../schema/json-schema.ts';
 import { slipOf, suggestName } from '../schema/nearest.ts';
+import { oncePerTurn } from '../store/batch.ts';
 import type { Home } from '../store/home.ts';
 import { approvalsIn, findToolFiles, stampOfAll, type ToolFile } from '../store/tool-files.ts';
 import type { Tool } from '../tools/tool.ts';
@@ -76,6 +77,7 @@ export function openCatalog(
   }
   const usable = follow(false);
   const inspected = follow(true);
+  const forCalls = oncePerTurn(usable);
   const current = async (config: Config) => (await usable(config)).registry;
 
   /** A name may be that of a tool in a file which is broken just now, or in another repository. */
@@ -102,7 +104,7 @@ export function openCatalog(
     builtIn,
     current,
     async including(config, names, call) {
-      const { registry, own } = await usable(config);
+      const { registry, own } = await forCalls(config);
       const missing = names.filter((name) => !registry.get(name));
       const gateway = hosting.loaded();
       if (!gateway || missing.length === 0) return registry;

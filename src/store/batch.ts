@@ -21,3 +21,17 @@ export function batched<Item, Outcome>(
     return open.outcome;
   };
 }
+
+/**
+ * Looks once in a turn of the event loop, for as long as the question stays the same. Whatever
+ * arrived in that turn was sent before the look, so it cannot expect a later change to count.
+ */
+export function oncePerTurn<Key, Seen>(look: (key: Key) => Seen): (key: Key) => Seen {
+  let last: { key: Key; seen: Seen } | undefined;
+  return (key) => {
+    if (last && last.key === key) return last.seen;
+    if (!last) setImmediate(() => (last = undefined));
+    last = { key, seen: look(key) };
+    return last.seen;
+  };
+}

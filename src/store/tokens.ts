@@ -3,6 +3,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, Failure } from '../contract/failure.ts';
 import { isRecord } from '../schema/json-schema.ts';
+import { oncePerTurn } from './batch.ts';
 import { type Home, makeDirectory, namesIn, OWNER_ONLY_FILE } from './home.ts';
 import { stampOf } from './stamp.ts';
 
@@ -95,10 +96,12 @@ export function openTokens(home: Home): Tokens {
     });
   }
 
+  const forRequests = oncePerTurn<void, ReturnType<typeof current>>(current);
+
   return {
     find(value) {
       const given = Buffer.from(hash('sha256', value));
-      return current().known.filter(([known]) => timingSafeEqual(known, given))[0]?.[1];
+      return forRequests().known.filter(([known]) => timingSafeEqual(known, given))[0]?.[1];
     },
     valid: () => current().hashes,
   };
