@@ -34,14 +34,14 @@ export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Fa
   const record = { time, ...identity, parent_id, arguments: auditable(input ?? {}, settings) };
   let recordEnd: RecordEnd;
   try {
-    recordEnd = await parts.audit.start(
+    recordEnd = await parts.store.audit.start(
       record,
       settings.ok ? settings.value.config.audit : undefined,
     );
   } catch (error) {
     const message = `The call was not made, because it could not be audited: ${messageOf(error)}.`;
     parts.log('error', message, identity);
-    return new Failure('FAILED', `${message} Make ${parts.home.audit} writable.`);
+    return new Failure('FAILED', `${message} ${parts.store.audit.remedy}`);
   }
 
   const facts: CallFacts = {};
@@ -57,6 +57,8 @@ export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Fa
     // A tool's own account of a cancellation may say what it had done by then.
     if (call.signal.aborted && outcome.code !== 'CANCELLED') outcome = cancelled();
   }
+
+  if (parts.store.share) await parts.store.share(outcome);
 
   const status =
     outcome instanceof Failure ? outcome.code : isRelayedError(outcome) ? 'FAILED' : 'OK';

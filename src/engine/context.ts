@@ -24,6 +24,7 @@ export function contextFor(
     config: parents.length > 0 ? forStep(settings.config) : settings.config,
     network: parts.networkFor(scope),
     results: () => scope.results(scope.owner),
+    openCache: parts.store.cache,
     home: parts.home,
     caller,
     peer,

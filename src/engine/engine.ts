@@ -11,11 +11,10 @@ import { openNetwork } from '../net/network.ts';
 import type { Resolver } from '../net/scope.ts';
 import { profileOf } from '../policy/profiles.ts';
 import { formatProblem } from '../schema/json-schema.ts';
-import { openAuditWriter } from '../store/audit/writer.ts';
 import { openConfigFile, type Settings } from '../store/config-file.ts';
 import type { Home } from '../store/home.ts';
-import { openLimiter } from '../store/limits.ts';
 import type { ReadSecret } from '../store/secrets/values.ts';
+import { homeStore, type Store } from '../store/store.ts';
 import type { Tool, ToolResult } from '../tools/tool.ts';
 import { runCall } from './call.ts';
 import { openCatalog } from './catalog.ts';
@@ -35,6 +34,8 @@ export interface EngineOptions {
   exposed?: boolean;
   /** Defaults to the system's. */
   resolve?: Resolver;
+  /** Defaults to the home. The engine closes it. */
+  store?: Store;
 }
 
 export interface Engine {
@@ -47,6 +48,8 @@ export interface Engine {
   /** The hosted servers' instructions, as far as they are known. No server is started for them. */
   instructions(caller: Caller): Promise<string | undefined>;
   status(): Promise<ServerStatus>;
+  /** What is wrong with the store, if calls would be refused for it. It names no path or address. */
+  checkStore(): Promise<string | undefined>;
   /** Starts a hosted server unless it runs, and stores what it offers. */
   startServer(key: string, caller: Caller): Promise<HostedStatus | undefined>;
   /** Passes on the hosted servers' notifications that belong to no call. Returns a function that stops. */
@@ -73,11 +76,10 @@ export function createEngine({
   roots = [],
   exposed = false,
   resolve = resolveWithSystem,
+  store = homeStore(home),
 }: EngineOptions): Engine {
-  const limiter = openLimiter(home);
-  const network = openNetwork(home);
-  const store = lazy(async () => (await import('../store/results.ts')).resultsByOwner(home));
-  const results = async (owner?: string) => (await store())(owner);
+  const { limiter, results } = store;
+  const network = openNetwork(store.cache);
   const secrets = lazy(async () =>
     (await import('../store/secrets/values.ts')).secretReader(home, env),
   );
@@ -97,7 +99,7 @@ export function createEngine({
     home,
     catalog,
     log,
-    audit: openAuditWriter(home),
+    store,
     services,
     hosting,
     roots,
@@ -137,7 +139,7 @@ export function createEngine({
     try {
       await limiter.enforce('rateLimits', LIST_LIMIT, config.rateLimits[LIST_LIMIT]);
     } catch (error) {
-      // Listing has no effects, so an unwritable home is left for the first call to report.
+      // Listing has no effects, so a broken store is left for the first call to report.
       if (error instanceof Failure) throw error;
     }
     return config;
@@ -200,6 +202,7 @@ export function createEngine({
       return (await catalog.inspect(config)).servers[key];
     },
     listen: hosting.listen,
+    checkStore: store.check,
     async status() {
       const settings = await configFile.read();
       const config = configOf(settings);
@@ -236,8 +239,7 @@ export function createEngine({
       await Promise.all([hosting.close(), resources.close(), ...[...owned.keys()].map(release)]);
       await Promise.all(running);
       network.close();
-      limiter.close();
-      parts.audit.close();
+      await store.close();
     },
   };
 }

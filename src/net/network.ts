@@ -1,7 +1,7 @@
 import { lazy } from '../contract/lazy.ts';
 import type { TcpTarget } from '../policy/target.ts';
 import type { Settings } from '../store/config-file.ts';
-import type { Home } from '../store/home.ts';
+import type { OpenCache } from '../store/store.ts';
 import type { HttpClient } from './http/client.ts';
 import type { HttpRequest, HttpResult, RequestOptions } from './http/message.ts';
 import type { Scope } from './scope.ts';
@@ -17,7 +17,7 @@ const loadHttp = lazy(() => import('./http/client.ts'));
 const loadEscorts = lazy(() => import('./http/escort.ts'));
 const loadTcp = lazy(() => import('./tcp.ts'));
 
-export function openNetwork(home: Home) {
+export function openNetwork(openCache: OpenCache) {
   let current: { settings: Settings; client: HttpClient } | undefined;
   const escorts = lazy(async () => (await loadEscorts()).openEscorts());
   /** Stays on when the last secret is removed, since its origin may still echo it. */
@@ -29,7 +29,7 @@ export function openNetwork(home: Home) {
     const { openHttpClient } = await loadHttp();
     if (current?.settings !== scope.settings) {
       current?.client.close();
-      current = { settings: scope.settings, client: openHttpClient(home, scope.settings) };
+      current = { settings: scope.settings, client: openHttpClient(openCache, scope.settings) };
     }
     return current.client.request(scope, request, { escort, ...options });
   }

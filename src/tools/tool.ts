@@ -13,6 +13,7 @@ import type { ObjectSchema } from '../schema/json-schema.ts';
 import type { CallFacts } from '../store/audit/record.ts';
 import type { Home } from '../store/home.ts';
 import type { Results } from '../store/results.ts';
+import type { OpenCache } from '../store/store.ts';
 
 /** Something that calls share, such as a pool of connections. */
 export interface Resource {
@@ -37,6 +38,7 @@ export interface ToolContext {
   config: Config;
   network: Network;
   results: () => Promise<Results>;
+  openCache: OpenCache;
   home: Home;
   caller: Caller;
   /** The way back to the client, if there is one. */

@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, truncateSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { defaultConfig } from '../../src/config/parse.ts';
-import { openCache } from '../../src/store/cache/cache.ts';
+import { openCache } from '../../src/store/cache/disk.ts';
 import { clearCache, listCacheFiles } from '../../src/store/cache/files.ts';
 import { scratchHome } from '../support/home.ts';
 

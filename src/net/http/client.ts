@@ -1,9 +1,9 @@
 import { Failure } from '../../contract/failure.ts';
+import { lazy } from '../../contract/lazy.ts';
 import { decideOnName } from '../../policy/decide.ts';
 import { hostOf, httpTarget, type Target } from '../../policy/target.ts';
-import { openCache } from '../../store/cache/cache.ts';
 import type { Settings } from '../../store/config-file.ts';
-import type { Home } from '../../store/home.ts';
+import type { OpenCache } from '../../store/store.ts';
 import { clear, clientCertificateFor, isPublic } from '../guard.ts';
 import { proxyFor } from '../proxy.ts';
 import type { Scope } from '../scope.ts';
@@ -29,9 +29,11 @@ export interface HttpClient {
 }
 
 /** A client serves one version of the settings, so that no socket outlives the terms it was made on. */
-export function openHttpClient(home: Home, { config }: Settings): HttpClient {
+export function openHttpClient(openCache: OpenCache, { config }: Settings): HttpClient {
   const connections = openConnections();
-  const answer = config.cache.enabled ? throughCache(openCache(home, config.cache)) : uncached;
+  const answering = lazy(async () =>
+    config.cache.enabled ? throughCache(await openCache(config.cache)) : uncached,
+  );
 
   /** The policy comes before the cache, so that a revoked host is refused even when it is cached. */
   async function hop(scope: Scope, request: HttpRequest, options: Options, timing: Timing) {
@@ -46,6 +48,7 @@ export function openHttpClient(home: Home, { config }: Settings): HttpClient {
     const client = clientCertificateFor(scope, clearance);
     const route = { scope, url, clearance, proxy, client, timing };
     const cover = options.escort && (await options.escort(request, target));
+    const answer = await answering();
     return answer({
       request: cover?.request ?? request,
       signal: scope.signal,

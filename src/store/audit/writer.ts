@@ -14,6 +14,8 @@ export interface AuditWriter {
    * because the settings cannot be read, nothing is pruned.
    */
   start(call: CallStart, limits: Config['audit'] | undefined): Promise<RecordEnd>;
+  /** What to do about a `start` that fails. */
+  readonly remedy: string;
   close(): void;
 }
 
@@ -92,6 +94,7 @@ export function openAuditWriter(home: Home, now: () => number = Date.now): Audit
         }
       };
     },
+    remedy: `Make ${home.audit} writable.`,
     close: retire,
   };
 }

@@ -5,7 +5,7 @@ import type { Offered } from '../../contract/upstream.ts';
 import { canonical } from '../../policy/pins.ts';
 import { MASK } from '../../policy/redact.ts';
 import { CUT, redactArguments } from '../../policy/redact-arguments.ts';
-import { type Cache, openCache } from '../../store/cache/cache.ts';
+import type { Cache } from '../../store/cache/cache.ts';
 import type { Home } from '../../store/home.ts';
 import { launchHash } from '../../store/servers/offers.ts';
 import { hasSignIn } from '../../store/servers/sign-in-slot.ts';
@@ -25,7 +25,7 @@ export interface CachedCall {
 /** An entry with a `claim` holds no result: it marks the place of a call that is under way. */
 type Meta = { claim?: string };
 
-const caches = new WeakMap<Config['cache'], Cache<Meta>>();
+const caches = new WeakMap<Config['cache'], Promise<Cache<Meta>>>();
 
 /**
  * Answers from the cache if the user has named the tool in the server's `cache`. Any other tool
@@ -34,8 +34,9 @@ const caches = new WeakMap<Config['cache'], Cache<Meta>>();
 export async function throughCache(call: CachedCall, context: ToolContext): Promise<Relayed> {
   const { host, tool, input, send } = call;
   const { config, home, caller, roots, note, peer } = context;
-  const cache = caches.get(config.cache) ?? openCache<Meta>(home, config.cache);
-  caches.set(config.cache, cache);
+  const opening = caches.get(config.cache) ?? context.openCache<Meta>(config.cache);
+  caches.set(config.cache, opening);
+  const cache = await opening;
   const resource = `mcp://${encodeURIComponent(host.key)}`;
   const { cache: lifetimes = {} } = host.setting;
 
