@@ -174,6 +174,20 @@ const editor = section({
     default: 512,
     description: 'Heap limit of the servers that the editor starts. Applies from their next start.',
   },
+  listen: {
+    type: 'boolean',
+    default: false,
+    description:
+      'Also serve MCP over HTTP on 127.0.0.1 while a window is open, to clients with a token. ' +
+      'Connect AI Client then offers the URL.',
+  },
+  port: {
+    type: 'integer',
+    minimum: 1024,
+    maximum: 65535,
+    default: 7346,
+    description: 'The port for `editor.listen`. All windows share it. Give each editor its own.',
+  },
 });
 
 /** The one source of the types, the validator, the editor's settings and their reference page. */

@@ -14,6 +14,7 @@ import { runningCommands } from './run/commands.ts';
 import { storedValues } from './secrets/stored-values.ts';
 import { cliOf } from './server/cli.ts';
 import { launchOf } from './server/launch.ts';
+import { followPort, portOf } from './server/listening.ts';
 import { manageServer } from './server/managed-server.ts';
 import { hostedServers } from './servers/commands.ts';
 import { followEditorSettings } from './settings/editor-settings.ts';
@@ -29,23 +30,27 @@ export function activate(context: ExtensionContext): void {
   const settings = followEditorSettings(home, context.globalStorageUri);
 
   /** Publishes first, so that no server starts under settings that the user has since changed. */
-  async function windowLaunch() {
-    const { memoryMegabytes } = (await settings.publish()).editor;
-    return launchOf({ script: bundled, home, roots: workspaceRoots(), memoryMegabytes });
+  async function windowLaunch({ mayListen = false } = {}) {
+    const { editor } = await settings.publish();
+    const { memoryMegabytes } = editor;
+    const port = mayListen ? portOf(editor) : undefined;
+    return launchOf({ script: bundled, home, roots: workspaceRoots(), memoryMegabytes, port });
   }
 
-  const server = manageServer(windowLaunch, log);
-  const health = derived([server.state, server.status, settings.published], () => ({
+  const server = manageServer(() => windowLaunch({ mayListen: true }), log);
+  const port = followPort(home, settings.published, server, log);
+  const health = derived([server.state, server.status, settings.published, port.listening], () => ({
     state: server.state.value,
     status: server.status.value,
     published: settings.published.value,
+    listening: port.listening.value,
   }));
   const sidebar = createSidebar(home, health, settings);
   const tabs = reportTabs();
   const secrets = storedValues(home, bundled);
   const approvals = approvalDesk(home, settings, tabs);
   const running = runningCommands({ home, server, settings, tabs, storage: context.globalState });
-  const clients = clientRoster({ context, home, bundled, settings, log });
+  const clients = clientRoster({ context, home, bundled, settings, port, log });
   const cli = cliOf(home, bundled);
   const own = ownTools({ cli, context, home, roots: workspaceRoots, server, settings, tabs });
   const hosted = hostedServers({
@@ -64,6 +69,7 @@ export function activate(context: ExtensionContext): void {
   context.subscriptions.push(
     { dispose: () => void server.stop() },
     settings,
+    port,
     approvals,
     clients,
     sidebar,
@@ -73,7 +79,7 @@ export function activate(context: ExtensionContext): void {
     hosted,
     launchChanged,
     createStatusBar(health),
-    raiseAlerts(server, settings, log),
+    raiseAlerts(server, settings, port, log),
     registerCommands(
       commandHandlers({
         approvals,
@@ -109,7 +115,7 @@ export function activate(context: ExtensionContext): void {
   );
 
   void settings.publish().then(async ({ editor }) => {
-    if (editor.autoStart) await server.start();
+    if (editor.autoStart || editor.listen) await server.start();
     else log.info('toolgate.editor.autoStart is off, so the server starts with the first command.');
     context.subscriptions.push(trackMilestones(extensionId, home, settings));
     await clients.refresh();

@@ -1,16 +1,17 @@
 #!/usr/bin/env node
 import { parseArgs } from 'node:util';
 import { CLI_HOME, homeAt } from '../store/home.ts';
-import { serveOverStdio } from './stdio/serve.ts';
+import { type StdioOptions, serveOverStdio } from './stdio/serve.ts';
 
 /** The options of a plain start, which is how clients run us. It should not wait for the CLI to load. */
-function plainStart(): { home?: string; root?: string[]; profile?: string } | undefined {
+function plainStart(): (StdioOptions & { home?: string }) | undefined {
   try {
     return parseArgs({
       options: {
         home: { type: 'string' },
         root: { type: 'string', multiple: true },
         profile: { type: 'string' },
+        'editor-port': { type: 'string' },
       },
     }).values;
   } catch {
@@ -20,7 +21,7 @@ function plainStart(): { home?: string; root?: string[]; profile?: string } | un
 
 const options = plainStart();
 if (options) {
-  serveOverStdio(homeAt(options.home || CLI_HOME), options.root, options.profile);
+  serveOverStdio(homeAt(options.home || CLI_HOME), options);
 } else {
   const { runCli } = await import('./cli/program.ts');
   await runCli(import.meta.filename);

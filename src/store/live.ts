@@ -1,11 +1,22 @@
 import { type Home, isAlive } from './home.ts';
 import { notesIn } from './notes.ts';
 
+/** A client over HTTP. `token` is the name of its token. */
+export interface Visitor {
+  client?: string;
+  token?: string;
+  since: number;
+}
+
 export type Role =
   /** `client` is the name that it gave itself. `since` is in milliseconds since the epoch. */
   | { kind: 'server'; client: string; since: number }
   /** One window. `focusedAt` is when the user last came to it. */
-  | { kind: 'editor'; focusedAt: number };
+  | { kind: 'editor'; focusedAt: number }
+  /** A window's server that holds the editor's port. */
+  | { kind: 'listener'; port: number; url: string; visitors: Visitor[] }
+  /** One that cannot have the port, which no other window holds. */
+  | { kind: 'blocked'; port: number; reason: string };
 
 export type Live<Kind extends Role['kind']> = Extract<Role, { kind: Kind }> & { pid: number };
 
@@ -30,9 +41,13 @@ export interface Presence {
   withdraw(): void;
 }
 
-/** This process's entry. A home that cannot be written is left for the first call to report. */
-export function presenceIn(home: Home): Presence {
+/**
+ * This process's entry, or with `part` a further one. A home that cannot be written is left for the
+ * first call to report.
+ */
+export function presenceIn(home: Home, part?: string): Presence {
   const { pid } = process;
+  const id = part ? `${pid}-${part}` : String(pid);
   const notes = liveIn(home);
   let timer: NodeJS.Timeout | undefined;
 
@@ -40,8 +55,8 @@ export function presenceIn(home: Home): Presence {
     clearTimeout(timer);
     if (role) timer = setTimeout(replace, BEAT_MS, role).unref();
     try {
-      if (role) notes.put(String(pid), { ...role, pid, beat: Date.now() });
-      else notes.remove(String(pid));
+      if (role) notes.put(id, { ...role, pid, beat: Date.now() });
+      else notes.remove(id);
     } catch {
       // The next beat tries again, and an entry that stays behind lapses.
     }

@@ -28,6 +28,8 @@ export interface KnownClient {
   section?: string;
   /** What its entries need besides the command. */
   fields?: Record<string, unknown>;
+  /** Its entry for a URL: the `type`, and the keys if not `url` and `headers`. Absent if it has none. */
+  http?: { type?: string; url?: string; headers?: string };
   /** The URI scheme of the editor that it is part of. */
   editor?: string;
 }
@@ -59,6 +61,7 @@ export const CLIENTS: readonly KnownClient[] = [
     id: 'claude-code',
     name: 'Claude Code',
     announces: /^claude-code$/,
+    http: {type: 'http'},
     fields: { type: 'stdio' },
     places: ({ at, env, home, join }) => [
       env.CLAUDE_CONFIG_DIR
@@ -84,6 +87,7 @@ export const CLIENTS: readonly KnownClient[] = [
     id: 'cline',
     name: 'Cline',
     announces: /^@?cline\b/i,
+    http: {type: 'streamableHttp'},
     places({ at, env, globalStorage, home, join }) {
       const name = 'settings/cline_mcp_settings.json';
       const data = env.CLINE_DATA_DIR || join(env.CLINE_DIR || join(home, '.cline'), 'data');
@@ -95,6 +99,7 @@ export const CLIENTS: readonly KnownClient[] = [
     id: 'codex',
     name: 'Codex',
     announces: /^codex\b/,
+    http: {headers: 'http_headers'},
     section: 'mcp_servers',
     places: ({ at, env, home, join }) => [
       at(env.CODEX_HOME || join(home, '.codex'), 'config.toml'),
@@ -104,6 +109,7 @@ export const CLIENTS: readonly KnownClient[] = [
     id: 'continue',
     name: 'Continue',
     announces: /^continue\b/,
+    http: {type: 'http'},
     // It reads every file of this directory, so its config.yaml can be left alone.
     places: ({ at, env, home, join }) => [
       at(env.CONTINUE_GLOBAL_DIR || join(home, '.continue'), 'mcpServers/toolgate.json'),
@@ -113,6 +119,7 @@ export const CLIENTS: readonly KnownClient[] = [
     id: 'copilot-cli',
     name: 'Copilot CLI',
     announces: /^(github-copilot|copilot-cli)\b/,
+    http: {type: 'http'},
     fields: { type: 'local', tools: ['*'] },
     places: ({ at, env, home, join }) => [
       at(env.COPILOT_HOME || join(home, '.copilot'), 'mcp-config.json'),
@@ -122,6 +129,7 @@ export const CLIENTS: readonly KnownClient[] = [
     id: 'cursor',
     name: 'Cursor',
     announces: /^cursor\b/i,
+    http: {},
     editor: 'cursor',
     places: ({ at, home, join }) => [at(join(home, '.cursor'), 'mcp.json')],
   },
@@ -129,12 +137,14 @@ export const CLIENTS: readonly KnownClient[] = [
     id: 'devin',
     name: 'Devin Desktop',
     announces: /^devin\b/i,
+    http: {},
     places: ({ at, config, join }) => [at(join(config, 'devin'), 'mcp_config.json')],
   },
   {
     id: 'gemini-cli',
     name: 'Gemini CLI',
     announces: /^gemini-cli\b/,
+    http: {type: 'http'},
     places: ({ at, env, home, join }) => [
       at(join(env.GEMINI_CLI_HOME || home, '.gemini'), 'settings.json'),
     ],
@@ -143,6 +153,7 @@ export const CLIENTS: readonly KnownClient[] = [
     id: 'vscode',
     name: 'VS Code',
     announces: /^Visual Studio Code$/,
+    http: {type: 'http'},
     editor: 'vscode',
     section: 'servers',
     fields: { type: 'stdio' },
@@ -152,12 +163,14 @@ export const CLIENTS: readonly KnownClient[] = [
     id: 'windsurf',
     name: 'Windsurf',
     announces: /^windsurf\b/i,
+    http: {url: 'serverUrl'},
     places: ({ at, home, join }) => [at(join(home, '.codeium/windsurf'), 'mcp_config.json')],
   },
   {
     id: 'zed',
     name: 'Zed',
     announces: /^zed\b/i,
+    http: {},
     section: 'context_servers',
     places({ at, config, home, join, platform }) {
       const parent = platform === 'darwin' ? join(home, '.config') : config;

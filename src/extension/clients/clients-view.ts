@@ -2,9 +2,17 @@ import { EDITOR_CLIENT } from '../../contract/product.ts';
 import { dotted, formatCount, formatTime } from '../../contract/text.ts';
 import type { Live } from '../../store/live.ts';
 import type { Content, Icon, Row } from '../views/row.ts';
-import { hasEntry, type Surveyed } from './survey.ts';
+import { isNamedFor } from './client-tokens.ts';
+import { hasEntry, type LinkFault, type Surveyed, tokenIn } from './survey.ts';
 
-export type Session = Live<'server'>;
+/** `token` names the one that it came with, over HTTP. */
+export type Session = Live<'server'> & { token?: string };
+
+export function sessionsOverHttp({ visitors, pid }: Live<'listener'>): Session[] {
+  return visitors.map(({ client, token, since }) => {
+    return { kind: 'server', client: client ?? 'json-rpc', token, since, pid };
+  });
+}
 
 /** The editor, if its own agent is served through its API. */
 export interface OwnEditor {
@@ -12,7 +20,7 @@ export interface OwnEditor {
   scheme: string;
 }
 
-export const STANDINGS: Record<Surveyed['state'], { text: string; icon: Icon; hint?: string }> = {
+const STANDINGS: Record<Surveyed['state'], { text: string; icon: Icon; hint?: string }> = {
   current: {
     text: 'configured',
     icon: { name: 'check' },
@@ -32,6 +40,29 @@ export const STANDINGS: Record<Surveyed['state'], { text: string; icon: Icon; hi
   unreadable: { text: 'settings unreadable', icon: { name: 'error', tone: 'bad' } },
 };
 
+const LINK_FAULTS: Record<LinkFault, { text: string; hint: string }> = {
+  foreign: {
+    text: "another server's URL",
+    hint: 'Its "toolgate" entry has a URL, and no token of Toolgate. Connect replaces it.',
+  },
+  unknownToken: {
+    text: 'token unknown',
+    hint: 'Its token was revoked, or belongs to another editor or service. Connect replaces it.',
+  },
+  notServed: {
+    text: 'URL not served',
+    hint: 'This editor is not listening: see toolgate.editor.listen and toolgate.editor.port.',
+  },
+  moved: { text: 'URL out of date', hint: 'This editor listens elsewhere. Connect updates it.' },
+};
+
+export function describeStanding(surveyed: Surveyed) {
+  const standing = STANDINGS[surveyed.state];
+  if (surveyed.state === 'unreadable') return standing;
+  if (surveyed.fault) return { ...standing, ...LINK_FAULTS[surveyed.fault] };
+  return { ...standing, text: dotted(standing.text, surveyed.token && 'URL') };
+}
+
 const CONNECTED: Icon = { name: 'pass-filled', tone: 'good' };
 const LISTED_SESSIONS = 10;
 
@@ -40,15 +71,21 @@ export function outsideClients(all: Surveyed[], own: OwnEditor | undefined): Sur
   return all.filter((each) => !own || each.client.editor !== own.scheme || hasEntry(each));
 }
 
-export const isAgent = ({ client }: Session) => client !== EDITOR_CLIENT;
+export const isAgent = ({ client, token }: Session) => client !== EDITOR_CLIENT || token !== undefined;
 
 /** No rows, and so the welcome text, until some client is found or connects. */
 export function clientsContent(all: Surveyed[], live: Session[], own?: OwnEditor): Content {
   const outside = outsideClients(all, own);
   const sessions = live.filter(isAgent).sort((a, b) => a.since - b.since);
 
-  /** The id of a session's row. A name is only what the client calls itself. */
-  function rowOf({ client: name }: Session): string {
+  /** The id of a session's row. A name is only what the client calls itself, so a token outranks it. */
+  function rowOf({ client: name, token }: Session): string {
+    if (token !== undefined) {
+      const holder =
+        outside.find((each) => tokenIn(each) === token) ??
+        outside.find(({ client }) => isNamedFor(client, token));
+      return holder?.client.id ?? `named ${token}`;
+    }
     const known = all.find(({ client }) => client.announces.test(name));
     if (name === own?.name || (known && !outside.includes(known))) return 'editor';
     return known?.client.id ?? `named ${name}`;
@@ -86,7 +123,7 @@ function editorRow({ name }: OwnEditor): Row {
 
 function clientRow(surveyed: Surveyed): Row {
   const { client, file, state } = surveyed;
-  const { text, icon, hint } = STANDINGS[state];
+  const { text, icon, hint } = describeStanding(surveyed);
   return {
     id: client.id,
     label: client.name,
@@ -104,6 +141,7 @@ function withSessions(row: Row, sessions: Session[]): Row {
     ...row,
     description: dotted(
       'connected',
+      sessions.some(({ token }) => token) && 'HTTP',
       sessions.length > 1 && formatCount(sessions.length, 'session'),
       !isSetUp && row.description,
     ),
@@ -112,7 +150,7 @@ function withSessions(row: Row, sessions: Session[]): Row {
       ...sessions
         .slice(0, LISTED_SESSIONS)
         .map(
-          ({ client, since, pid }) => `"${client}" since ${formatTime(since)}, server pid ${pid}`,
+          ({ client, since, pid, token }) => `"${client}" since ${formatTime(since)}, ${token ? `token ${token}` : `server pid ${pid}`}`,
         ),
     ],
     icon: CONNECTED,

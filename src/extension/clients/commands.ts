@@ -1,24 +1,30 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, sep } from 'node:path';
-import { env, type QuickPickItem, QuickPickItemKind, Uri, window } from 'vscode';
+import { type QuickPickItem, QuickPickItemKind, Uri, window } from 'vscode';
 import type { Config } from '../../config/schema.ts';
 import { messageOf } from '../../contract/failure.ts';
-import { PRODUCT } from '../../contract/product.ts';
-import { inert } from '../../contract/text.ts';
+import { dotted, inert, oneLine } from '../../contract/text.ts';
 import type { Home } from '../../store/home.ts';
+import { listTokens, revokeToken } from '../../store/tokens.ts';
 import { notify } from '../notify.ts';
 import type { Launch } from '../server/launch.ts';
+import type { EditorPort } from '../server/listening.ts';
 import type { RowHandle } from '../views/tree.ts';
-import { STANDINGS } from './clients-view.ts';
-import { type Access, clientSettings, formatOf, withProfile } from './entry.ts';
+import { isNamedFor, tokenChange, tokenOf } from './client-tokens.ts';
+import { describeStanding } from './clients-view.ts';
+import { entryCopier } from './copy.ts';
+import type { Access, ClientSettings } from './entry.ts';
+import { NEW_TOKEN } from './link.ts';
 import type { Previews } from './preview.ts';
 import { askProfile } from './profile.ts';
 import { applyChange } from './settings-file.ts';
-import { hasEntry, openSettings, type Surveyed } from './survey.ts';
+import { hasEntry, openSettings, type Surveyed, tokenIn } from './survey.ts';
+import { askWay, type Way } from './transport.ts';
 
 export interface ClientParts {
   home: Home;
+  port: EditorPort;
   previews: Previews;
   /** The clients that take an entry, as they stand now. */
   survey(this: void): Promise<Surveyed[]>;
@@ -31,53 +37,73 @@ export interface ClientParts {
 type Item = QuickPickItem & { run?(): Promise<void> };
 
 export function clientCommands(parts: ClientParts) {
-  const { home, previews, survey, install, profiles, onChanged } = parts;
+  const { home, port, previews, survey, install, profiles, onChanged } = parts;
+  const { copy: copyEntry, copyFor } = entryCopier(parts);
 
-  /** Adds the entry that `launch` gives, or with no launch removes it. */
-  async function change(target: Surveyed, launch?: Launch): Promise<void> {
+  /** Adds an entry for `way`, or with none removes it. */
+  async function change(target: Surveyed, way?: Way): Promise<void> {
     const { client, file } = target;
     const place = shortened(file);
     let access: Access | undefined;
     try {
       const { text: before, settings } = await openSettings(client, file);
-      access = launch && (await askProfile(profiles(), client.name, settings.profile));
-      if (launch && !access) return;
-      const after = launch ? settings.withEntry(launch, access) : settings.withoutEntry();
-      if (after === (before ?? '')) {
-        const standing = launch ? 'is configured already' : 'has no entry';
+      const profile = tokenOf(home, settings.link)?.profile ?? settings.profile;
+      access = way && (await askProfile(profiles(), client.name, profile));
+      if (way && !access) return;
+      const isPrivate = way?.kind === 'url';
+      const token = tokenChange(home, client, settings.link, isPrivate ? access : undefined);
+      const changeWith = (value: string) => {
+        return { file, before, after: edited(settings, way, access, value), isPrivate };
+      };
+      const shown = changeWith(token.kept ?? NEW_TOKEN);
+      if (shown.after === (before ?? '')) {
+        const standing = way ? 'is configured already' : 'has no entry';
         return notify('Information', `${client.name} ${standing} in ${place}.`);
       }
-      const title = `${launch ? 'Connect' : 'Disconnect'} ${client.name}`;
-      if (!(await previews.confirm({ file, before, after }, { title, place }))) return;
+      const title = `${way ? 'Connect' : 'Disconnect'} ${client.name}`;
+      if (!(await previews.confirm(shown, { title, place }))) return;
+      if (isPrivate && way.url !== (await port.url().catch(() => undefined)))
+        throw new Error(`this editor no longer listens at ${way.url}`);
 
       const backups = join(home.root, 'backups', client.id);
-      const backup = await applyChange({ file, before, after }, backups);
-      const outcome = launch
-        ? `${client.name} is configured. Restart it to use the tools.`
+      const backup = await token.around((value) => applyChange(changeWith(value), backups));
+      const removed = token.revokes
+        ? 'The entry is removed, and its token is revoked.'
         : `The entry is removed. ${client.name} keeps the tools until it restarts.`;
+      const outcome = way ? `${client.name} is configured. Restart it to use the tools.` : removed;
       notify('Information', outcome, backup ? { 'Open Backup': () => open(backup) } : {});
     } catch (error) {
       notify('Error', `${place} was left as it is: ${messageOf(error)}.`, {
-        'Try Again': () => change(target, launch),
+        'Try Again': () => (way?.kind === 'url' ? connect(target) : change(target, way)),
         ...(existsSync(file) && { 'Open File': () => open(file) }),
-        ...(launch && { 'Copy Entry': () => copyEntryFor(target, launch, access) }),
+        ...(way && { 'Copy Entry': () => copyFor(target, way, access) }),
       });
     } finally {
       onChanged();
     }
   }
 
-  const connect = async (target: Surveyed) => change(target, await install());
-
-  async function copyEntry(): Promise<void> {
+  async function connect(target: Surveyed): Promise<void> {
+    const { http, name } = target.client;
     const launch = await install();
-    const access = await askProfile(profiles(), 'this entry');
-    if (!access) return;
-    const entry = {
-      mcpServers: { [PRODUCT.name]: { ...launch, args: withProfile(launch.args, access) } },
-    };
-    await env.clipboard.writeText(JSON.stringify(entry, null, 2));
-    notify('Information', "Copied a stdio entry. Paste it into your AI client's MCP settings.");
+    const way: Way | undefined = http
+      ? await askWay(port, launch, name, tokenIn(target) !== undefined)
+      : { kind: 'stdio', launch };
+    if (way) await change(target, way);
+  }
+
+  /** Those that were copied, or whose entry was removed by hand. */
+  function looseTokens(all: Surveyed[]): Item[] {
+    return listTokens(home)
+      .filter(({ name }) => !all.some((each) => tokenIn(each) === name && isNamedFor(each.client, name)))
+      .map(({ name, profile }) => ({
+        label: `$(key) ${name}`,
+        description: dotted('revoke this token', profile && inert(oneLine(profile))),
+        async run() {
+          revokeToken(home, name);
+          notify('Information', `The token "${name}" is revoked.`);
+        },
+      }));
   }
 
   /** The title bar of the view passes the focused row too, so only a row's own command looks. */
@@ -105,7 +131,8 @@ export function clientCommands(parts: ClientParts) {
     },
 
     async 'toolgate.disconnectClient'() {
-      const items = (await survey()).filter(hasEntry).map((each) => itemOf(each, change));
+      const all = await survey();
+      const items = [...all.filter(hasEntry).map((each) => itemOf(each, change)), ...looseTokens(all)];
       if (items.length > 0) await pick('The AI client to disconnect', items);
       else notify('Information', 'No client has an entry to remove.');
     },
@@ -122,7 +149,7 @@ export function clientCommands(parts: ClientParts) {
 }
 
 function itemOf(target: Surveyed, act: (target: Surveyed) => Promise<void>): Item {
-  const { icon, text } = STANDINGS[target.state];
+  const { icon, text } = describeStanding(target);
   const place = inert(shortened(target.file));
   return {
     label: `$(${icon.name}) ${target.client.name}`,
@@ -135,16 +162,10 @@ async function pick(placeHolder: string, items: Item[]): Promise<void> {
   await (await window.showQuickPick(items, { placeHolder }))?.run?.();
 }
 
-/** In the client's own format, to be pasted by hand. */
-async function copyEntryFor(
-  { client, file }: Surveyed,
-  launch: Launch,
-  access?: Access,
-): Promise<void> {
-  await env.clipboard.writeText(
-    clientSettings(client, await formatOf(file), '').withEntry(launch, access),
-  );
-  window.setStatusBarMessage(`$(check) Copied the entry for ${client.name}`, 3000);
+function edited(settings: ClientSettings, way: Way | undefined, access: Access | undefined, token: string) {
+  if (!way) return settings.withoutEntry();
+  if (way.kind === 'url') return settings.withLink({ url: way.url, token });
+  return settings.withEntry(way.launch, access);
 }
 
 const open = (file: string) => window.showTextDocument(Uri.file(file));

@@ -5,6 +5,7 @@ import type { Launch } from '../server/launch.ts';
 import type { KnownClient } from './catalog.ts';
 import type { Format } from './formats/format.ts';
 import { jsonc } from './formats/jsonc.ts';
+import { isOurKind, type Link, linkEntry, linkIn, TRANSPORT_KEYS } from './link.ts';
 
 /** What a client's settings say of this server. A `different` entry starts something else. */
 export type EntryState = 'absent' | 'current' | 'different' | 'disabled';
@@ -16,11 +17,14 @@ export interface Access {
 
 /** The text of a client's settings, as far as our entry goes. */
 export interface ClientSettings {
-  state(launch: Launch): EntryState;
+  state(wanted: Launch | Link): EntryState;
+  /** If its entry is for a URL. */
+  link?: Link;
   /** The profile that its entry names. */
   profile?: string;
   /** Keeps what the user has added to an entry that is there, and its profile unless told. */
   withEntry(launch: Launch, access?: Access): string;
+  withLink(this: void, link: Link): string;
   withoutEntry(): string;
 }
 
@@ -47,11 +51,21 @@ export function clientSettings(client: KnownClient, format: Format, whole: strin
   const { entry, rest } = read(text);
   const oldArgs = isRecord(entry) && Array.isArray(entry.args) ? entry.args.map(String) : [];
   const had = splitProfile(oldArgs);
+  const link = linkIn(client, entry);
+
+  function stateOf(found: unknown, wanted: Launch | Link | undefined): EntryState {
+    if (found === undefined) return 'absent';
+    if (!isRecord(found) || !wanted) return 'different';
+    const fits =
+      'url' in wanted ? isDeepStrictEqual(linkIn(client, found), wanted) : starts(found, wanted);
+    if (!fits) return 'different';
+    return switchesOff(found).length > 0 ? 'disabled' : 'current';
+  }
 
   /** A slip in an edit must not reach a file that holds someone's keys and history. */
-  function checked(edited: string, expected: EntryState, launch?: Launch): string {
+  function checked(edited: string, expected: EntryState, wanted?: Launch | Link): string {
     const after = read(edited);
-    if (stateOf(after.entry, launch) === expected && isDeepStrictEqual(after.rest, rest))
+    if (stateOf(after.entry, wanted) === expected && isDeepStrictEqual(after.rest, rest))
       return mark + edited;
     throw new Error('its layout cannot be edited safely');
   }
@@ -71,21 +85,33 @@ export function clientSettings(client: KnownClient, format: Format, whole: strin
     return changes.reduce((edited, { at, value }) => format.set(edited, at, value), text);
   }
 
-  function replaced({ command, args, env }: Launch): string {
-    const fresh = { ...client.fields, command, args, ...(Object.keys(env).length > 0 && { env }) };
-    return format.set(format.remove(text, path), path, fresh);
+  /** A change of transport keeps the user's own keys, such as a list of tools. A stranger's go. */
+  function replaced(fresh: Record<string, unknown>): string {
+    const old = isRecord(entry) && (!link || isOurKind(link)) ? entry : {};
+    const kept = Object.entries(old).filter(([key]) => !TRANSPORT_KEYS.includes(key) && !(key in OFF));
+    return format.set(format.remove(text, path), path, { ...fresh, ...Object.fromEntries(kept) });
+  }
+
+  function stdioEntry({ command, args, env }: Launch, access: Access) {
+    const line = { command, args: withProfile(args, access) };
+    return { ...client.fields, ...line, ...(Object.keys(env).length > 0 && { env }) };
   }
 
   return {
-    state: (launch) => stateOf(entry, launch),
+    state: (wanted) => stateOf(entry, wanted),
+    link,
     profile: had.profile,
     withEntry(launch, access = had) {
       // The keys of an entry for a URL would contradict ours.
       const isStdio = isRecord(entry) && typeof entry.command === 'string';
       const edited = isStdio
         ? updated(entry, launch, access)
-        : replaced({ ...launch, args: withProfile(launch.args, access) });
+        : replaced(stdioEntry(launch, access));
       return checked(edited, 'current', launch);
+    },
+    withLink(wanted) {
+      if (stateOf(entry, wanted) === 'current') return whole;
+      return checked(replaced(linkEntry(client, wanted)), 'current', wanted);
     },
     withoutEntry: () => checked(format.remove(text, path), 'absent'),
   };
@@ -101,12 +127,6 @@ function splitProfile(args: string[]): Access & { args: string[] } {
   if (flag === undefined) return { args };
   if (flag === '--profile') return { profile: args[at + 1], args: args.toSpliced(at, 2) };
   return { profile: flag.slice('--profile='.length), args: args.toSpliced(at, 1) };
-}
-
-function stateOf(entry: unknown, launch: Launch | undefined): EntryState {
-  if (entry === undefined) return 'absent';
-  if (!isRecord(entry) || !launch || !starts(entry, launch)) return 'different';
-  return switchesOff(entry).length > 0 ? 'disabled' : 'current';
 }
 
 /** Arguments after ours, such as `--root`, are the user's. */

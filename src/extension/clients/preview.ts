@@ -9,7 +9,8 @@ import {
   window,
   workspace,
 } from 'vscode';
-import { inert } from '../../contract/text.ts';
+import { dotted, inert } from '../../contract/text.ts';
+import { withTokensHidden } from './link.ts';
 import type { Change } from './settings-file.ts';
 
 const SCHEME = 'toolgate-preview';
@@ -37,7 +38,7 @@ export function changePreviews() {
 
   async function open({ file, language }: Texts, text: string): Promise<Uri> {
     const uri = Uri.from({ scheme: SCHEME, path: `/${basename(file)}`, query: randomUUID() });
-    texts.set(uri.query, text.replace(/^\ufeff/, ''));
+    texts.set(uri.query, withTokensHidden(text.replace(/^\ufeff/, '')));
     const document = await workspace.openTextDocument(uri);
     const wanted = language ?? (document.languageId === 'json' && 'jsonc');
     if (wanted) await languages.setTextDocumentLanguage(document, wanted);
@@ -73,7 +74,7 @@ export function changePreviews() {
         const isNew = change.before === undefined;
         const apply = {
           label: `$(check) ${isNew ? 'Create' : 'Change'} ${inert(place)}`,
-          description: isNew ? undefined : 'and keep a backup',
+          description: dotted(!isNew && 'and keep a backup', change.isPrivate && 'only you can then read it'),
         };
         const choice = await window.showQuickPick([apply, { label: '$(close) Cancel' }], {
           placeHolder: `${title}: apply the change shown below?`,

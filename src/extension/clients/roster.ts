@@ -4,13 +4,15 @@ import { commands, Disposable, type ExtensionContext, env, workspace } from 'vsc
 import { messageOf } from '../../contract/failure.ts';
 import type { Home } from '../../store/home.ts';
 import { listLive } from '../../store/live.ts';
+import { openTokens } from '../../store/tokens.ts';
 import { directoryStamp, feed } from '../activity/feed.ts';
 import { markStep } from '../help/steps.ts';
 import type { Log } from '../log.ts';
+import type { EditorPort } from '../server/listening.ts';
 import type { EditorSettings } from '../settings/editor-settings.ts';
 import { unreadable } from '../views/row.ts';
 import { createTree } from '../views/tree.ts';
-import { clientsContent, isAgent, outsideClients } from './clients-view.ts';
+import { clientsContent, isAgent, outsideClients, sessionsOverHttp } from './clients-view.ts';
 import { clientCommands } from './commands.ts';
 import { installServer } from './install.ts';
 import { changePreviews } from './preview.ts';
@@ -24,11 +26,12 @@ interface RosterParts {
   /** The server in the extension's own directory. */
   bundled: string;
   settings: EditorSettings;
+  port: EditorPort;
   log: Log;
 }
 
 /** The clients outside the editor: their view, their commands, and the server that they start. */
-export function clientRoster({ context, home, bundled, settings, log }: RosterParts) {
+export function clientRoster({ context, home, bundled, settings, port, log }: RosterParts) {
   const machine = {
     platform: process.platform,
     userHome: homedir(),
@@ -38,6 +41,7 @@ export function clientRoster({ context, home, bundled, settings, log }: RosterPa
   const own = SERVES_EDITOR ? { name: env.appName, scheme: env.uriScheme } : undefined;
   const surveyFor = surveyor(machine);
   const previews = changePreviews();
+  const tokens = openTokens(home);
   let configured: boolean | undefined;
 
   async function runtime(): Promise<Runtime> {
@@ -53,8 +57,8 @@ export function clientRoster({ context, home, bundled, settings, log }: RosterPa
   }
 
   async function look() {
-    const all = await surveyFor(entryLaunch(home, await runtime()));
-    const live = listLive(home, 'server');
+    const all = await surveyFor(entryLaunch(home, await runtime()), { url: port.address(), tokens });
+    const live = [...listLive(home, 'server'), ...listLive(home, 'listener').flatMap(sessionsOverHttp)];
     // A client that is connected was configured somehow, if not by us.
     const now = all.some(({ state }) => state === 'current') || live.some(isAgent);
     if (now !== configured) {
@@ -106,6 +110,7 @@ export function clientRoster({ context, home, bundled, settings, log }: RosterPa
     dispose: () => void parts.dispose(),
     handlers: clientCommands({
       home,
+      port,
       previews,
       install,
       survey,

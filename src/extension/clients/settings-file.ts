@@ -10,6 +10,8 @@ export interface Change {
   /** Undefined if there is no such file yet. */
   before: string | undefined;
   after: string;
+  /** It is to hold a token, so nobody else may read it. */
+  isPrivate?: boolean;
 }
 
 /** Claude Code keeps its history in the same file, which can reach many megabytes. */
@@ -29,7 +31,7 @@ export async function readSettings(file: string): Promise<string | undefined> {
 
 /** Replaces the file in one step, if it is still as `before`. Returns the path of its backup. */
 export async function applyChange(change: Change, backups: string): Promise<string | undefined> {
-  const { file, before, after } = change;
+  const { file, before, after, isPrivate } = change;
   const { default: replaceFile } = await import('write-file-atomic');
   const refuseIfChanged = async () => {
     if ((await readSettings(file)) !== before) throw new Error('it has changed since the preview');
@@ -37,7 +39,8 @@ export async function applyChange(change: Change, backups: string): Promise<stri
 
   await refuseIfChanged();
   const target = followLinks(file);
-  const mode = before === undefined ? OWNER_ONLY_FILE : await writableMode(target);
+  const oldMode = before === undefined ? OWNER_ONLY_FILE : await writableMode(target);
+  const mode = isPrivate ? OWNER_ONLY_FILE : oldMode;
   const backup = before === undefined ? undefined : await backUp(backups, basename(file), before);
   makeDirectory(dirname(target));
   // Once more at the last chance: a running client writes its settings when it likes.

@@ -12,10 +12,12 @@ export interface LaunchOptions {
   home: Home;
   roots: readonly string[];
   memoryMegabytes: number;
+  /** For the window's own server, while it is to listen too. */
+  port?: number;
 }
 
 /** The editor's own runtime runs the server, so that users need no Node. */
-export function launchOf({ script, home, roots, memoryMegabytes }: LaunchOptions): Launch {
+export function launchOf({ script, home, roots, memoryMegabytes, port }: LaunchOptions): Launch {
   return {
     command: process.execPath,
     args: [
@@ -24,6 +26,7 @@ export function launchOf({ script, home, roots, memoryMegabytes }: LaunchOptions
       '--home',
       home.root,
       ...roots.flatMap((root) => ['--root', root]),
+      ...(port === undefined ? [] : [`--editor-port=${port}`]),
     ],
     env: { ELECTRON_RUN_AS_NODE: '1' },
   };

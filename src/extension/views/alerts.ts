@@ -3,11 +3,12 @@ import { PRODUCT } from '../../contract/product.ts';
 import { execute } from '../commands/register.ts';
 import type { Log } from '../log.ts';
 import { notify } from '../notify.ts';
+import type { EditorPort } from '../server/listening.ts';
 import type { Supervisor } from '../server/supervisor.ts';
 import type { EditorSettings } from '../settings/editor-settings.ts';
 
-/** Interrupts the user for the two things that only the user can mend, and once for each. */
-export function raiseAlerts(server: Supervisor, settings: EditorSettings, log: Log): Disposable {
+/** Interrupts the user for the things that only the user can mend, and once for each. */
+export function raiseAlerts(server: Supervisor, settings: EditorSettings, port: EditorPort, log: Log): Disposable {
   let reported: string[] = [];
 
   return Disposable.from(
@@ -16,6 +17,13 @@ export function raiseAlerts(server: Supervisor, settings: EditorSettings, log: L
       notify('Error', `${PRODUCT.title}: ${state.reason}`, {
         'Show Log': () => execute('toolgate.showLog'),
         'Start Again': () => execute('toolgate.startServer'),
+      });
+    }),
+    port.listening.onChange((listening) => {
+      if (listening.kind !== 'blocked') return;
+      notify('Warning', `${PRODUCT.title} is not listening. ${listening.reason}`, {
+        'Change Port': () =>
+          commands.executeCommand('workbench.action.openSettings', 'toolgate.editor.port'),
       });
     }),
     settings.published.onChange((published) => {

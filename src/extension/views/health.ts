@@ -1,5 +1,6 @@
 import type { ServerStatus } from '../../contract/messages.ts';
 import { PRODUCT } from '../../contract/product.ts';
+import type { Listening } from '../server/listening.ts';
 import type { ServerState } from '../server/supervisor.ts';
 import type { Published } from '../settings/publish.ts';
 import type { Icon } from './row.ts';
@@ -9,6 +10,7 @@ export interface Health {
   state: ServerState;
   status: ServerStatus | undefined;
   published: Published | undefined;
+  listening?: Listening;
 }
 
 export function describeServer({ state }: Health): {

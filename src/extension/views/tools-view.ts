@@ -5,6 +5,7 @@ import { type ObjectSchema, typesOf } from '../../schema/json-schema.ts';
 import type { AuditedCall } from '../../store/audit/record.ts';
 import { callFigures } from '../activity/figures.ts';
 import { attentionRows, definitionRows, fileRows, sourceName } from '../own-tools/rows.ts';
+import { withPort } from '../server/port-rows.ts';
 import { describeServer, type Health, isPaused, problemsOf } from './health.ts';
 import { type Content, coverage, type Row } from './row.ts';
 
@@ -29,7 +30,7 @@ export function toolsContent(health: Health, calls: readonly AuditedCall[]): Con
   const own = health.status?.ownTools ?? { files: [], faults: [] };
   return {
     rows: [
-      serverRow(health),
+      ...withPort(serverRow(health), health),
       ...(isPaused(health) ? [PAUSED] : []),
       ...problemsOf(health).map(problemRow),
       ...attentionRows(own),

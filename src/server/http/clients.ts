@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Config } from '../../config/schema.ts';
 import type { Caller } from '../../contract/caller.ts';
+import { MAX_LABEL } from '../../engine/call.ts';
 import type { Engine } from '../../engine/engine.ts';
+import type { Visitor } from '../../store/live.ts';
 import type { Token, Tokens } from '../../store/tokens.ts';
 import { followListens } from '../library.ts';
 import { createMcpServer } from '../mcp.ts';
@@ -14,6 +16,10 @@ export interface Client {
   caller: Caller;
   token?: Token;
   connection: Connection;
+  /** What it calls itself, once it has said. */
+  name?: string;
+  /** In milliseconds since the epoch. */
+  since: number;
   /** By `performance.now`. */
   lastActive: number;
   /** Called when it has been ended, by either side. */
@@ -29,12 +35,18 @@ interface Options {
   /** For callers whose token names none. */
   profile?: string;
   onError: (error: unknown) => void;
+  adopts?: boolean;
 }
 
 const SWEEP_MS = 250;
+/** Few clients say that they leave, so one counts as present for this long after a request. */
+const PRESENT_MS = 60_000;
+const SESSION_ID = /^[\da-f]{8}\.[\da-f-]{36}$/;
 export const REVOKED = 'The token was revoked.';
 
-export function openClients({ engine, tokens, limits, profile, onError }: Options) {
+export function openClients({ engine, tokens, limits, profile, onError, adopts }: Options) {
+  /** Starts the id of each session that began here. */
+  const run = `${randomUUID().slice(0, 8)}.`;
   const sessions = new Map<string, Client>();
   const pools = new Map<string, Client>();
   let closed: string | undefined;
@@ -45,14 +57,14 @@ export function openClients({ engine, tokens, limits, profile, onError }: Option
     if (closed) throw unavailable(closed);
     if (token && !tokens.valid().has(token.sha256)) throw new Refusal(401, REVOKED);
     const caller = { id: randomUUID(), name: token?.name, profile: token?.profile ?? profile };
-    const createServer = () => createMcpServer(engine, caller, () => {});
+    const createServer = () => createMcpServer(engine, caller, (name) => (client.name = name.slice(0, MAX_LABEL)));
     const connection = openConnection({
       createServer,
       onServing: (wire) => followListens(wire, engine, caller),
       onError,
       pooled: to === pools,
     });
-    const client = { key, caller, token, connection, lastActive: performance.now() };
+    const client: Client = { key, caller, token, connection, since: Date.now(), lastActive: performance.now() };
     to.set(key, client);
     return client;
   }
@@ -108,17 +120,25 @@ export function openClients({ engine, tokens, limits, profile, onError }: Option
     }
   }, SWEEP_MS).unref();
 
+  function start(token?: Token, id = run + randomUUID()): Client {
+    if (sessions.size >= limits.maxSessions) makeRoom(token);
+    return add(sessions, id, token);
+  }
+
   return {
     end,
     vet,
-    start(token?: Token): Client {
-      if (sessions.size >= limits.maxSessions) makeRoom(token);
-      return add(sessions, randomUUID(), token);
-    },
+    start,
+    visitors: (): Visitor[] =>
+      all()
+        .filter(({ lastActive }) => performance.now() - lastActive < PRESENT_MS)
+        .map(({ name, token, since }) => ({ client: name, token: token?.name, since })),
     /** Another token's session is answered like one that does not exist. */
     session(id: string, token?: Token): Client {
       const client = sessions.get(id);
       if (client && client.token?.sha256 === token?.sha256) return touched(client);
+      // The protocol has a client start afresh after a 404, but many give up instead.
+      if (adopts && !client && SESSION_ID.test(id) && !id.startsWith(run)) return start(token, id);
       throw new Refusal(404, 'There is no such session. Send initialize to start one.');
     },
     /** A server speaks one era, so a token has a pool for each. */

@@ -10,7 +10,7 @@ import type { Engine } from '../../engine/engine.ts';
 import type { Tokens } from '../../store/tokens.ts';
 import { type Access, authenticate, checkSite, inUrl } from './access.ts';
 import { openBacklog } from './backlog.ts';
-import { openClients } from './clients.ts';
+import { type Clients, openClients } from './clients.ts';
 import { METHODS, openEndpoint, refuse } from './endpoint.ts';
 import { Refusal, unavailable } from './refusal.ts';
 
@@ -24,10 +24,15 @@ export interface ListenOptions {
   engine: Engine;
   tokens: Tokens;
   onError: (error: unknown) => void;
+  /** Takes over the sessions that an earlier listener at this address began. */
+  adopts?: boolean;
+  /** If the port cannot be had, it is tried again when this resolves. */
+  beforeRetry?: (error: unknown) => Promise<void>;
 }
 
 export interface Listener {
   url: string;
+  visitors: Clients['visitors'];
   /** Takes no more requests, and waits for those that run until `patience` aborts. */
   drain(patience: AbortSignal): Promise<void>;
 }
@@ -97,17 +102,21 @@ export async function listen(options: ListenOptions): Promise<Listener> {
   server.maxConnections = limits.maxConnections;
   server.on('upgrade', (request, socket, head) => void upgrade(request, socket, head));
   server.on('drop', () => onError('A connection was turned away: see serve.maxConnections.'));
-  try {
+  while (!server.listening) {
+    try {
     await once(server.listen(port, host), 'listening');
   } catch (error) {
     const why = codeOf(error) === 'EADDRINUSE' ? 'it is in use' : messageOf(error);
-    throw new Failure('NETWORK', `Cannot listen on port ${port} of ${host}: ${why}.`);
+    if (options.beforeRetry) await options.beforeRetry(error);
+    else throw new Failure('NETWORK', `Cannot listen on port ${port} of ${host}: ${why}.`);
+  }
   }
   server.on('error', onError);
   const bound = server.address() as AddressInfo;
 
   return {
     url: `http://${inUrl(bound.address)}:${bound.port}${PATH}`,
+    visitors: clients.visitors,
     async drain(patience) {
       closed = STOPPING;
       let isEmpty = false;

@@ -15,8 +15,16 @@ import { lineTransport } from './line-transport.ts';
 /** How long a client that has stopped writing gets to read our last replies. */
 const FLUSH_MS = 5000;
 
+export interface StdioOptions {
+  root?: string[];
+  profile?: string;
+  /** Given by the extension to its own copy, while `editor.listen` is on. */
+  'editor-port'?: string;
+}
+
 /** Serves one client on this process's own streams, and exits when that client is gone. */
-export function serveOverStdio(home: Home, roots?: string[], profile?: string): void {
+export function serveOverStdio(home: Home, options: StdioOptions): void {
+  const { root: roots, profile, 'editor-port': port } = options;
   if (hostsItself(home, process.env)) {
     process.stderr.write(
       'Error: This is Toolgate on the same home, which cannot host itself. Remove the entry.\n',
@@ -34,11 +42,14 @@ export function serveOverStdio(home: Home, roots?: string[], profile?: string): 
   serveStdio(() => createMcpServer(engine, caller, announce), { transport, onerror: logError });
   followListens(transport, engine, caller);
   log('info', 'serving on stdio', { version: PRODUCT.version, pid: process.pid, home: home.root });
+  const sharing = port === undefined ? undefined : import('../http/shared-port.ts')
+    .then(({ sharePort }) => sharePort({ home, port: Number(port), log, onError: logError }))
+    .catch(logError);
 
   async function exit(): Promise<void> {
     setTimeout(() => process.exit(), FLUSH_MS);
     presence.withdraw();
-    await engine.close();
+    await Promise.all([engine.close(), sharing?.then((shared) => shared?.close())]);
     // Explicit, since a DNS query cannot be cancelled and would hold the process.
     setImmediate(() => process.stdout.write('', () => process.exit()));
   }

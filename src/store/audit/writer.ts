@@ -6,6 +6,9 @@ import { type Home, makeDirectory, OWNER_ONLY_FILE } from '../home.ts';
 import { auditFileName, DAY_MS, FULL_FILE_BYTES, pruneAudit } from './files.ts';
 import { type AuditLine, type CallEnd, type CallStart, AUDIT_VERSION as v } from './record.ts';
 
+/** Of the whole process, whose writers must not choose the same name in one millisecond. */
+let sequence = 0;
+
 export type RecordEnd = (end: CallEnd) => Promise<void>;
 
 export interface AuditWriter {
@@ -34,7 +37,6 @@ const LINK_CHECK_MS = 100;
 /** Both records of a call go to one file, so that every file can be read or dropped by itself. */
 export function openAuditWriter(home: Home, now: () => number = Date.now): AuditWriter {
   let current: OpenFile | undefined;
-  let sequence = 0;
 
   function release(file: OpenFile): void {
     if (--file.holders === 0) closeSync(file.fd);

@@ -24,9 +24,12 @@ export function listServerCopies(home: Home): ServerCopy[] {
   return notes.flatMap(({ copies }) => copies);
 }
 
-/** Keeps this process's note. `copy` is any object that stands for one; no state removes it. */
+let reporters = 0;
+
+/** Keeps one engine's note. `copy` is any object that stands for one; no state removes it. */
 export function stateReporter(home: Home) {
   const { pid } = process;
+  const id = `${pid}-${reporters++}`;
   const notes = statesIn(home);
   const copies = new Map<object, ServerCopy>();
   let timer: NodeJS.Timeout | undefined;
@@ -34,9 +37,9 @@ export function stateReporter(home: Home) {
   function write(): void {
     clearTimeout(timer);
     try {
-      if (copies.size === 0) return notes.remove(String(pid));
+      if (copies.size === 0) return notes.remove(id);
       timer = setTimeout(write, BEAT_MS).unref();
-      notes.put(String(pid), { pid, beat: Date.now(), copies: [...copies.values()] });
+      notes.put(id, { pid, beat: Date.now(), copies: [...copies.values()] });
     } catch {
       // The next beat tries again, and a note that stays behind lapses.
     }
