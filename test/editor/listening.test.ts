@@ -36,7 +36,12 @@ async function run(command: string, ...answers: [string, string][]): Promise<voi
 }
 
 const chooseUrl = (client: string, profile = 'Everything') =>
-  run('Connect AI Client', ['client to connect', client], ['reaches the server', 'URL'], ['The profile for', profile]);
+  run(
+    'Connect AI Client',
+    ['client to connect', client],
+    ['reaches the server', 'URL'],
+    ['The profile for', profile],
+  );
 
 async function apply(outcome: string): Promise<void> {
   await previewed();
@@ -94,7 +99,9 @@ test.each([
 ])('%s connects by its URL', async (name, program) => {
   await chooseUrl(name);
   await apply(`${name} is configured`);
-  expect(await clients[program]('mcp', 'list')).toMatch(new RegExp(`toolgate.*:${port}/mcp.* Connected`));
+  expect(await clients[program]('mcp', 'list')).toMatch(
+    new RegExp(`toolgate.*:${port}/mcp.* Connected`),
+  );
 });
 
 test('Codex is held to its profile, and goes on when the window that served it closes', async () => {
@@ -138,12 +145,17 @@ test('a copied entry works across a reload, until its token is revoked', async (
     ['The profile for', 'Everything'],
   );
   await window.notification('Copied a URL entry').waitFor();
-  const agent = await connectByUrl(JSON.parse(await window.clipboard()).mcpServers.toolgate, 'mine');
+  const agent = await connectByUrl(
+    JSON.parse(await window.clipboard()).mcpServers.toolgate,
+    'mine',
+  );
   await window.row('Clients', 'copied, connected · HTTP').waitFor();
 
   const before = await window.serverPid();
   await window.page.reload();
-  await expect.poll(() => holders().filter((pid) => pid !== before), { timeout: 60_000 }).toHaveLength(1);
+  await expect
+    .poll(() => holders().filter((pid) => pid !== before), { timeout: 60_000 })
+    .toHaveLength(1);
   await listens();
   await agent.call('get_current_time');
 

@@ -61,7 +61,7 @@ export const CLIENTS: readonly KnownClient[] = [
     id: 'claude-code',
     name: 'Claude Code',
     announces: /^claude-code$/,
-    http: {type: 'http'},
+    http: { type: 'http' },
     fields: { type: 'stdio' },
     places: ({ at, env, home, join }) => [
       env.CLAUDE_CONFIG_DIR
@@ -87,7 +87,7 @@ export const CLIENTS: readonly KnownClient[] = [
     id: 'cline',
     name: 'Cline',
     announces: /^@?cline\b/i,
-    http: {type: 'streamableHttp'},
+    http: { type: 'streamableHttp' },
     places({ at, env, globalStorage, home, join }) {
       const name = 'settings/cline_mcp_settings.json';
       const data = env.CLINE_DATA_DIR || join(env.CLINE_DIR || join(home, '.cline'), 'data');
@@ -99,7 +99,7 @@ export const CLIENTS: readonly KnownClient[] = [
     id: 'codex',
     name: 'Codex',
     announces: /^codex\b/,
-    http: {headers: 'http_headers'},
+    http: { headers: 'http_headers' },
     section: 'mcp_servers',
     places: ({ at, env, home, join }) => [
       at(env.CODEX_HOME || join(home, '.codex'), 'config.toml'),
@@ -109,7 +109,7 @@ export const CLIENTS: readonly KnownClient[] = [
     id: 'continue',
     name: 'Continue',
     announces: /^continue\b/,
-    http: {type: 'http'},
+    http: { type: 'http' },
     // It reads every file of this directory, so its config.yaml can be left alone.
     places: ({ at, env, home, join }) => [
       at(env.CONTINUE_GLOBAL_DIR || join(home, '.continue'), 'mcpServers/toolgate.json'),
@@ -119,7 +119,7 @@ export const CLIENTS: readonly KnownClient[] = [
     id: 'copilot-cli',
     name: 'Copilot CLI',
     announces: /^(github-copilot|copilot-cli)\b/,
-    http: {type: 'http'},
+    http: { type: 'http' },
     fields: { type: 'local', tools: ['*'] },
     places: ({ at, env, home, join }) => [
       at(env.COPILOT_HOME || join(home, '.copilot'), 'mcp-config.json'),
@@ -144,7 +144,7 @@ export const CLIENTS: readonly KnownClient[] = [
     id: 'gemini-cli',
     name: 'Gemini CLI',
     announces: /^gemini-cli\b/,
-    http: {type: 'http'},
+    http: { type: 'http' },
     places: ({ at, env, home, join }) => [
       at(join(env.GEMINI_CLI_HOME || home, '.gemini'), 'settings.json'),
     ],
@@ -153,7 +153,7 @@ export const CLIENTS: readonly KnownClient[] = [
     id: 'vscode',
     name: 'VS Code',
     announces: /^Visual Studio Code$/,
-    http: {type: 'http'},
+    http: { type: 'http' },
     editor: 'vscode',
     section: 'servers',
     fields: { type: 'stdio' },
@@ -163,7 +163,7 @@ export const CLIENTS: readonly KnownClient[] = [
     id: 'windsurf',
     name: 'Windsurf',
     announces: /^windsurf\b/i,
-    http: {url: 'serverUrl'},
+    http: { url: 'serverUrl' },
     places: ({ at, home, join }) => [at(join(home, '.codeium/windsurf'), 'mcp_config.json')],
   },
   {

@@ -1,5 +1,11 @@
 import type { Home } from '../../store/home.ts';
-import { createToken, listTokens, openTokens, revokeToken, type Token } from '../../store/tokens.ts';
+import {
+  createToken,
+  listTokens,
+  openTokens,
+  revokeToken,
+  type Token,
+} from '../../store/tokens.ts';
 import type { KnownClient } from './catalog.ts';
 import type { Access } from './entry.ts';
 import type { Link } from './link.ts';

@@ -71,7 +71,8 @@ export function outsideClients(all: Surveyed[], own: OwnEditor | undefined): Sur
   return all.filter((each) => !own || each.client.editor !== own.scheme || hasEntry(each));
 }
 
-export const isAgent = ({ client, token }: Session) => client !== EDITOR_CLIENT || token !== undefined;
+export const isAgent = ({ client, token }: Session) =>
+  client !== EDITOR_CLIENT || token !== undefined;
 
 /** No rows, and so the welcome text, until some client is found or connects. */
 export function clientsContent(all: Surveyed[], live: Session[], own?: OwnEditor): Content {
@@ -150,7 +151,8 @@ function withSessions(row: Row, sessions: Session[]): Row {
       ...sessions
         .slice(0, LISTED_SESSIONS)
         .map(
-          ({ client, since, pid, token }) => `"${client}" since ${formatTime(since)}, ${token ? `token ${token}` : `server pid ${pid}`}`,
+          ({ client, since, pid, token }) =>
+            `"${client}" since ${formatTime(since)}, ${token ? `token ${token}` : `server pid ${pid}`}`,
         ),
     ],
     icon: CONNECTED,

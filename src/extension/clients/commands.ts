@@ -95,7 +95,9 @@ export function clientCommands(parts: ClientParts) {
   /** Those that were copied, or whose entry was removed by hand. */
   function looseTokens(all: Surveyed[]): Item[] {
     return listTokens(home)
-      .filter(({ name }) => !all.some((each) => tokenIn(each) === name && isNamedFor(each.client, name)))
+      .filter(
+        ({ name }) => !all.some((each) => tokenIn(each) === name && isNamedFor(each.client, name)),
+      )
       .map(({ name, profile }) => ({
         label: `$(key) ${name}`,
         description: dotted('revoke this token', profile && inert(oneLine(profile))),
@@ -132,7 +134,10 @@ export function clientCommands(parts: ClientParts) {
 
     async 'toolgate.disconnectClient'() {
       const all = await survey();
-      const items = [...all.filter(hasEntry).map((each) => itemOf(each, change)), ...looseTokens(all)];
+      const items = [
+        ...all.filter(hasEntry).map((each) => itemOf(each, change)),
+        ...looseTokens(all),
+      ];
       if (items.length > 0) await pick('The AI client to disconnect', items);
       else notify('Information', 'No client has an entry to remove.');
     },
@@ -162,7 +167,12 @@ async function pick(placeHolder: string, items: Item[]): Promise<void> {
   await (await window.showQuickPick(items, { placeHolder }))?.run?.();
 }
 
-function edited(settings: ClientSettings, way: Way | undefined, access: Access | undefined, token: string) {
+function edited(
+  settings: ClientSettings,
+  way: Way | undefined,
+  access: Access | undefined,
+  token: string,
+) {
   if (!way) return settings.withoutEntry();
   if (way.kind === 'url') return settings.withLink({ url: way.url, token });
   return settings.withEntry(way.launch, access);

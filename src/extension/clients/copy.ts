@@ -15,11 +15,17 @@ interface Target {
   file: string;
 }
 
-const asJson = (entry: object) => JSON.stringify({ mcpServers: { [PRODUCT.name]: entry } }, null, 2);
+const asJson = (entry: object) =>
+  JSON.stringify({ mcpServers: { [PRODUCT.name]: entry } }, null, 2);
 
 /** Entries to be pasted by hand. */
 export function entryCopier({ home, port, install, survey, profiles }: ClientParts) {
-  async function copyLink(stem: string, url: string, access: Access, textOf: (link: Link) => string) {
+  async function copyLink(
+    stem: string,
+    url: string,
+    access: Access,
+    textOf: (link: Link) => string,
+  ) {
     const { name, value } = issueToken(home, stem, access);
     try {
       await env.clipboard.writeText(textOf({ url, token: value }));
@@ -45,13 +51,18 @@ export function entryCopier({ home, port, install, survey, profiles }: ClientPar
   async function copyUrl(url: string): Promise<void> {
     const known = (await survey()).filter(({ client }) => client.http);
     const form = await window.showQuickPick<{ label: string; target?: Target }>(
-      [{ label: 'Another client' }, ...known.map((target) => ({ label: target.client.name, target }))],
+      [
+        { label: 'Another client' },
+        ...known.map((target) => ({ label: target.client.name, target })),
+      ],
       { placeHolder: 'The client that the entry is for' },
     );
     const access = form && (await askProfile(profiles(), form.target?.client.name ?? 'this entry'));
     if (!access) return;
     if (form.target) return copyFor(form.target, { kind: 'url', url }, access);
-    await copyLink('copied', url, access, (link) => asJson(linkEntry({ http: { type: 'http' } }, link)));
+    await copyLink('copied', url, access, (link) =>
+      asJson(linkEntry({ http: { type: 'http' } }, link)),
+    );
   }
 
   async function copy(): Promise<void> {
@@ -60,7 +71,9 @@ export function entryCopier({ home, port, install, survey, profiles }: ClientPar
     if (way.kind === 'url') return copyUrl(way.url);
     const access = await askProfile(profiles(), 'this entry');
     if (!access) return;
-    await env.clipboard.writeText(asJson({ ...way.launch, args: withProfile(way.launch.args, access) }));
+    await env.clipboard.writeText(
+      asJson({ ...way.launch, args: withProfile(way.launch.args, access) }),
+    );
     notify('Information', "Copied a stdio entry. Paste it into your AI client's MCP settings.");
   }
 

@@ -88,7 +88,9 @@ export function clientSettings(client: KnownClient, format: Format, whole: strin
   /** A change of transport keeps the user's own keys, such as a list of tools. A stranger's go. */
   function replaced(fresh: Record<string, unknown>): string {
     const old = isRecord(entry) && (!link || isOurKind(link)) ? entry : {};
-    const kept = Object.entries(old).filter(([key]) => !TRANSPORT_KEYS.includes(key) && !(key in OFF));
+    const kept = Object.entries(old).filter(
+      ([key]) => !TRANSPORT_KEYS.includes(key) && !(key in OFF),
+    );
     return format.set(format.remove(text, path), path, { ...fresh, ...Object.fromEntries(kept) });
   }
 

@@ -46,7 +46,9 @@ export function linkIn(client: Form, entry: unknown): Link | undefined {
   if (url === undefined) return undefined;
   const headers = entry[keysOf(client).headers];
   const [, sent] =
-    Object.entries(isRecord(headers) ? headers : {}).find(([name]) => /^authorization$/i.test(name)) ?? [];
+    Object.entries(isRecord(headers) ? headers : {}).find(([name]) =>
+      /^authorization$/i.test(name),
+    ) ?? [];
   return { url, token: /^bearer +(\S+)$/i.exec(String(sent))?.[1] ?? '' };
 }
 

@@ -74,7 +74,10 @@ export function changePreviews() {
         const isNew = change.before === undefined;
         const apply = {
           label: `$(check) ${isNew ? 'Create' : 'Change'} ${inert(place)}`,
-          description: dotted(!isNew && 'and keep a backup', change.isPrivate && 'only you can then read it'),
+          description: dotted(
+            !isNew && 'and keep a backup',
+            change.isPrivate && 'only you can then read it',
+          ),
         };
         const choice = await window.showQuickPick([apply, { label: '$(close) Cancel' }], {
           placeHolder: `${title}: apply the change shown below?`,

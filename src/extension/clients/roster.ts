@@ -57,8 +57,14 @@ export function clientRoster({ context, home, bundled, settings, port, log }: Ro
   }
 
   async function look() {
-    const all = await surveyFor(entryLaunch(home, await runtime()), { url: port.address(), tokens });
-    const live = [...listLive(home, 'server'), ...listLive(home, 'listener').flatMap(sessionsOverHttp)];
+    const all = await surveyFor(entryLaunch(home, await runtime()), {
+      url: port.address(),
+      tokens,
+    });
+    const live = [
+      ...listLive(home, 'server'),
+      ...listLive(home, 'listener').flatMap(sessionsOverHttp),
+    ];
     // A client that is connected was configured somehow, if not by us.
     const now = all.some(({ state }) => state === 'current') || live.some(isAgent);
     if (now !== configured) {

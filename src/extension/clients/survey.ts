@@ -12,8 +12,7 @@ export type LinkFault = 'foreign' | 'unknownToken' | 'notServed' | 'moved';
 
 type Standing =
   /** `token` is the name of the one in its entry, if that is this editor's. */
-  | { state: EntryState; token?: string; fault?: LinkFault }
-  | { state: 'unreadable'; cause: string };
+  { state: EntryState; token?: string; fault?: LinkFault } | { state: 'unreadable'; cause: string };
 
 /** This editor over HTTP. It has no `url` while it cannot listen. */
 export interface Site {
@@ -39,7 +38,10 @@ export function surveyor(machine: Machine) {
     const stamp = JSON.stringify([file, stats.ino, stats.size, stats.ctimeMs, launch]);
     let last = known.get(client);
     if (last?.stamp !== stamp) {
-      const standing = openSettings(client, file).then(({ settings }) => ({ state: settings.state(settings.link ?? launch), link: settings.link }));
+      const standing = openSettings(client, file).then(({ settings }) => ({
+        state: settings.state(settings.link ?? launch),
+        link: settings.link,
+      }));
       known.set(client, (last = { stamp, standing }));
     }
     return last.standing;

@@ -76,7 +76,9 @@ export function followPort(
 
     /** Where clients are served, also in the moment between two windows. */
     address: () =>
-      port === undefined || listening.value.kind === 'blocked' ? undefined : `http://127.0.0.1:${port}/mcp`,
+      port === undefined || listening.value.kind === 'blocked'
+        ? undefined
+        : `http://127.0.0.1:${port}/mcp`,
 
     /** The URL to hand out. Starts the server if no window listens, and throws if that fails. */
     async url(this: void): Promise<string> {

@@ -8,7 +8,12 @@ import type { Supervisor } from '../server/supervisor.ts';
 import type { EditorSettings } from '../settings/editor-settings.ts';
 
 /** Interrupts the user for the things that only the user can mend, and once for each. */
-export function raiseAlerts(server: Supervisor, settings: EditorSettings, port: EditorPort, log: Log): Disposable {
+export function raiseAlerts(
+  server: Supervisor,
+  settings: EditorSettings,
+  port: EditorPort,
+  log: Log,
+): Disposable {
   let reported: string[] = [];
 
   return Disposable.from(

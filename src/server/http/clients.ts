@@ -57,14 +57,22 @@ export function openClients({ engine, tokens, limits, profile, onError, adopts }
     if (closed) throw unavailable(closed);
     if (token && !tokens.valid().has(token.sha256)) throw new Refusal(401, REVOKED);
     const caller = { id: randomUUID(), name: token?.name, profile: token?.profile ?? profile };
-    const createServer = () => createMcpServer(engine, caller, (name) => (client.name = name.slice(0, MAX_LABEL)));
+    const createServer = () =>
+      createMcpServer(engine, caller, (name) => (client.name = name.slice(0, MAX_LABEL)));
     const connection = openConnection({
       createServer,
       onServing: (wire) => followListens(wire, engine, caller),
       onError,
       pooled: to === pools,
     });
-    const client: Client = { key, caller, token, connection, since: Date.now(), lastActive: performance.now() };
+    const client: Client = {
+      key,
+      caller,
+      token,
+      connection,
+      since: Date.now(),
+      lastActive: performance.now(),
+    };
     to.set(key, client);
     return client;
   }

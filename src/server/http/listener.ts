@@ -104,12 +104,12 @@ export async function listen(options: ListenOptions): Promise<Listener> {
   server.on('drop', () => onError('A connection was turned away: see serve.maxConnections.'));
   while (!server.listening) {
     try {
-    await once(server.listen(port, host), 'listening');
-  } catch (error) {
-    const why = codeOf(error) === 'EADDRINUSE' ? 'it is in use' : messageOf(error);
-    if (options.beforeRetry) await options.beforeRetry(error);
-    else throw new Failure('NETWORK', `Cannot listen on port ${port} of ${host}: ${why}.`);
-  }
+      await once(server.listen(port, host), 'listening');
+    } catch (error) {
+      const why = codeOf(error) === 'EADDRINUSE' ? 'it is in use' : messageOf(error);
+      if (options.beforeRetry) await options.beforeRetry(error);
+      else throw new Failure('NETWORK', `Cannot listen on port ${port} of ${host}: ${why}.`);
+    }
   }
   server.on('error', onError);
   const bound = server.address() as AddressInfo;

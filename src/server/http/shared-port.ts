@@ -58,8 +58,10 @@ export async function sharePort({ home, port, log, onError }: Options) {
         : `Port ${port} cannot be used: ${messageOf(error)}.`;
     say(misses < MISSES_BEFORE_REPORT ? undefined : { kind: 'blocked', port, reason });
     do await sleep(TICK_MS, undefined, { ref: false });
-    // A server on its way out must not take the port from those that stay.
-    while (isClosed);
+    while (
+      // A server on its way out must not take the port from those that stay.
+      isClosed
+    );
   }
 
   async function hold(): Promise<void> {

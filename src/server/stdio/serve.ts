@@ -42,9 +42,12 @@ export function serveOverStdio(home: Home, options: StdioOptions): void {
   serveStdio(() => createMcpServer(engine, caller, announce), { transport, onerror: logError });
   followListens(transport, engine, caller);
   log('info', 'serving on stdio', { version: PRODUCT.version, pid: process.pid, home: home.root });
-  const sharing = port === undefined ? undefined : import('../http/shared-port.ts')
-    .then(({ sharePort }) => sharePort({ home, port: Number(port), log, onError: logError }))
-    .catch(logError);
+  const sharing =
+    port === undefined
+      ? undefined
+      : import('../http/shared-port.ts')
+          .then(({ sharePort }) => sharePort({ home, port: Number(port), log, onError: logError }))
+          .catch(logError);
 
   async function exit(): Promise<void> {
     setTimeout(() => process.exit(), FLUSH_MS);

@@ -64,7 +64,9 @@ test('a token is kept, replaced or revoked only once the file is written', async
 
   const first = await change(undefined, {});
   expect(await change(first, {})).toBe(first);
-  await expect(change(first, { profile: 'p' }, () => Promise.reject(new Error('full')))).rejects.toThrow('full');
+  await expect(
+    change(first, { profile: 'p' }, () => Promise.reject(new Error('full'))),
+  ).rejects.toThrow('full');
   expect(names()).toEqual(['codex undefined']);
   const second = await change(first, { profile: 'p' });
   expect(names()).toEqual(['codex-2 p']);
@@ -90,7 +92,9 @@ test('the view tells whose a URL is, and lists HTTP clients by their tokens', as
     writeFileSync(join(userHome, '.cursor/mcp.json'), settings('cursor').withLink(link));
     const all = await survey(LAUNCH, { url: served, tokens: openTokens(home) });
     const live = sessionsOverHttp({ kind: 'listener', port: 7346, url, pid: 1, visitors });
-    return clientsContent(all, live).rows.map(({ label, description }) => `${label}: ${description}`);
+    return clientsContent(all, live).rows.map(
+      ({ label, description }) => `${label}: ${description}`,
+    );
   }
 
   expect(await rows({ url, token: 'theirs' }, url)).toEqual(["Cursor: another server's URL"]);

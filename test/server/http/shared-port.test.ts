@@ -9,7 +9,8 @@ import { auditOf, scratchDirectory, scratchHome } from '../../support/home.ts';
 import { connectByUrl, freePort, holdPort } from '../../support/port.ts';
 import { eventually } from '../../support/service.ts';
 
-const openWindow = (home, port, ...args) => connect(home, { args: [`--editor-port=${port}`, ...args] });
+const openWindow = (home, port, ...args) =>
+  connect(home, { args: [`--editor-port=${port}`, ...args] });
 const heldBy = (home, port, { pid }) =>
   eventually(() => expect(listeningOn(home, port)).toMatchObject({ kind: 'held', pid }));
 const bearing = (port, token) => ({
@@ -17,35 +18,41 @@ const bearing = (port, token) => ({
   headers: { Authorization: `Bearer ${token}` },
 });
 
-test.each(['closes', 'is killed'])('a session goes on in the next window when the first %s', async (how) => {
-  const [home, port] = [scratchHome(), await freePort()];
-  const first = await openWindow(home, port);
-  await heldBy(home, port, first);
-  const second = await openWindow(home, port);
-  const agent = await connectByUrl(bearing(port, createToken(home, 'ada')), 'agent');
-  await agent.call('get_current_time');
-  await eventually(() =>
-    expect(listLive(home, 'listener')).toMatchObject([{ visitors: [{ client: 'agent', token: 'ada' }] }]),
-  );
+test.each(['closes', 'is killed'])(
+  'a session goes on in the next window when the first %s',
+  async (how) => {
+    const [home, port] = [scratchHome(), await freePort()];
+    const first = await openWindow(home, port);
+    await heldBy(home, port, first);
+    const second = await openWindow(home, port);
+    const agent = await connectByUrl(bearing(port, createToken(home, 'ada')), 'agent');
+    await agent.call('get_current_time');
+    await eventually(() =>
+      expect(listLive(home, 'listener')).toMatchObject([
+        { visitors: [{ client: 'agent', token: 'ada' }] },
+      ]),
+    );
 
-  if (how === 'closes') await first.client.close();
-  else process.kill(first.pid, 'SIGKILL');
-  await heldBy(home, port, second);
-  await agent.call('get_current_time');
-  expect(await auditOf(home)).toMatchObject([{ caller: 'ada' }, { caller: 'ada', status: 'OK' }]);
-  expect(second.log()).not.toMatch(/"level":"(warn|error)"/);
+    if (how === 'closes') await first.client.close();
+    else process.kill(first.pid, 'SIGKILL');
+    await heldBy(home, port, second);
+    await agent.call('get_current_time');
+    expect(await auditOf(home)).toMatchObject([{ caller: 'ada' }, { caller: 'ada', status: 'OK' }]);
+    expect(second.log()).not.toMatch(/"level":"(warn|error)"/);
 
-  await second.client.close();
-  await eventually(() => expect(listeningOn(home, port)).toEqual({ kind: 'vacant' }));
-  await holdPort(port);
-});
+    await second.client.close();
+    await eventually(() => expect(listeningOn(home, port)).toEqual({ kind: 'vacant' }));
+    await holdPort(port);
+  },
+);
 
 test('it takes a token, no web page, and no session that it has ended', async () => {
   const home = scratchHome({ serve: { allowedOrigins: ['https://app.example.com'] } });
   const port = await freePort();
   await heldBy(home, port, await openWindow(home, port));
   const { url, headers } = bearing(port, createToken(home, 'ada'));
-  const status = async (sent, method = 'POST') => (await fetch(url, { method, headers: sent })).status;
+  const status = async (sent, method = 'POST') =>
+    (await fetch(url, { method, headers: sent })).status;
   expect(await status({})).toBe(401);
   expect(await status({ ...headers, origin: 'https://app.example.com' })).toBe(403);
 
@@ -77,7 +84,9 @@ test('the window and its HTTP clients share one limit', async () => {
   const window = await openWindow(home, port);
   await heldBy(home, port, window);
   const agent = await connectByUrl(bearing(port, createToken(home, 'ada')), 'agent');
-  const calls = Array.from({ length: 20 }, (_, n) => (n % 2 ? window : agent).call('get_current_time', {}));
+  const calls = Array.from({ length: 20 }, (_, n) =>
+    (n % 2 ? window : agent).call('get_current_time', {}),
+  );
   const outcomes = await Promise.allSettled(calls);
   expect(outcomes.filter(({ status }) => status === 'fulfilled')).toHaveLength(6);
 });
