@@ -32,6 +32,15 @@ export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Fa
   const time = new Date().toISOString();
   const parent_id = call.parents?.at(-1);
   const record = { time, ...identity, parent_id, arguments: auditable(input ?? {}, settings) };
+  const observeEnd = parts.observe?.({
+    request_id: identity.request_id,
+    parent_id,
+    caller: name,
+    method: call.reading?.method ?? 'tools/call',
+    tool: registry.get(call.tool)?.name,
+    meta: call.meta,
+    started,
+  });
   let recordEnd: RecordEnd;
   try {
     recordEnd = await parts.store.audit.start(
@@ -40,7 +49,9 @@ export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Fa
     );
   } catch (error) {
     const message = `The call was not made, because it could not be audited: ${messageOf(error)}.`;
-    parts.log('error', message, identity);
+    const ending = { status: 'FAILED', duration_ms: roundMs(performance.now() - started) } as const;
+    parts.log('error', message, { ...ending, ...identity });
+    observeEnd?.(ending);
     return new Failure('FAILED', `${message} ${parts.store.audit.remedy}`);
   }
 
@@ -77,6 +88,7 @@ export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Fa
     parts.log('error', `The end of a call could not be audited: ${messageOf(error)}.`, identity);
   }
   parts.log('info', 'call', { status, duration_ms, ...identity });
+  observeEnd?.({ status, duration_ms, cache: facts.cache });
   return outcome;
 }
 

@@ -20,6 +20,7 @@ import { runCall } from './call.ts';
 import { openCatalog } from './catalog.ts';
 import { openHosting } from './hosting.ts';
 import type { Log } from './log.ts';
+import type { Observer } from './observer.ts';
 import { type Call, type Parts, usable } from './parts.ts';
 import { isEnabled, LIST_LIMIT, limitOf, listingOf, type Registry } from './registry.ts';
 import { openResources, type Resources } from './resources.ts';
@@ -36,6 +37,7 @@ export interface EngineOptions {
   resolve?: Resolver;
   /** Defaults to the home. The engine closes it. */
   store?: Store;
+  observe?: Observer;
 }
 
 export interface Engine {
@@ -43,6 +45,8 @@ export interface Engine {
   call(call: Call): Promise<ToolResult | Failure>;
   /** The tools that are switched on. Throws a Failure past the rate limit. */
   list(caller?: Caller): Promise<ToolListing[]>;
+  /** How many `list` would give, with no limit spent and no server started. Throws if the settings are broken. */
+  countTools(profile?: string): Promise<number>;
   /** The hosted servers' prompts, resources or templates. */
   listOf(list: ListName, caller: Caller): Promise<Offered[]>;
   /** The hosted servers' instructions, as far as they are known. No server is started for them. */
@@ -77,6 +81,7 @@ export function createEngine({
   exposed = false,
   resolve = resolveWithSystem,
   store = homeStore(home),
+  observe,
 }: EngineOptions): Engine {
   const { limiter, results } = store;
   const network = openNetwork(store.cache);
@@ -100,6 +105,7 @@ export function createEngine({
     catalog,
     log,
     store,
+    observe,
     services,
     hosting,
     roots,
@@ -148,6 +154,11 @@ export function createEngine({
   const enabledIn = (registry: Registry, config: Config) =>
     registry.listings(config).filter(({ name }) => isEnabled(config, name));
 
+  async function offered(config: Config, { hasTool }: ReturnType<typeof profileOf>) {
+    const registry = await catalog.current(config);
+    return enabledIn(registry, config).filter(({ name }) => hasTool(registry.get(name) as Tool));
+  }
+
   const watchers = new Set<() => void>();
   let watching: NodeJS.Timeout | undefined;
   let last: { config: Config; registry: Registry; listing: string } | undefined;
@@ -183,10 +194,13 @@ export function createEngine({
       }),
     async list(caller) {
       const config = await admitList(caller);
-      const { hasTool } = profileOf(config, caller);
+      const profile = profileOf(config, caller);
       await (await hosting.gatewayFor(config))?.listBriefly(config, caller);
-      const registry = await catalog.current(config);
-      return enabledIn(registry, config).filter(({ name }) => hasTool(registry.get(name) as Tool));
+      return offered(config, profile);
+    },
+    async countTools(profile) {
+      const { config } = await settings();
+      return (await offered(config, profileOf(config, { profile }))).length;
     },
     async listOf(list, caller) {
       const config = await admitList(caller);

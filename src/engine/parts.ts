@@ -1,7 +1,7 @@
 import type { Outcome } from '../config/parse.ts';
 import type { Caller } from '../contract/caller.ts';
 import { Failure } from '../contract/failure.ts';
-import type { Peer } from '../contract/peer.ts';
+import type { Fields, Peer } from '../contract/peer.ts';
 import type { Network } from '../net/network.ts';
 import type { Scope, Services } from '../net/scope.ts';
 import { formatProblem } from '../schema/json-schema.ts';
@@ -14,6 +14,7 @@ import type { Reading } from '../upstream/requests.ts';
 import type { Catalog } from './catalog.ts';
 import type { Hosting } from './hosting.ts';
 import type { Log } from './log.ts';
+import type { Observer } from './observer.ts';
 
 export interface Call extends Step {
   /** A label for the audit. It grants nothing. */
@@ -21,6 +22,8 @@ export interface Call extends Step {
   caller: Caller;
   /** The way back to the client, for a hosted server. */
   peer?: Peer;
+  /** The request's `_meta`, which may hold a trace context. */
+  meta?: Fields;
   /** Makes it a request for a hosted prompt or resource. `tool` is then its method. */
   reading?: Reading;
   /** Takes the answer of a call that goes on in the background. */
@@ -46,6 +49,7 @@ export interface Parts {
   hosting: Hosting;
   store: Store;
   log: Log;
+  observe?: Observer;
   services: Services;
   roots: readonly string[];
   shared: ToolContext['shared'];

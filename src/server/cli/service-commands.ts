@@ -10,6 +10,7 @@ export function defineServiceCommands(program: Command, launch: () => Launch): v
     .option('--port <number>', 'with 0, any free one', parsePort, SERVE_PORT)
     .option('--host <address>', 'the address to listen on', '127.0.0.1')
     .option('--no-auth', 'need no token; only on loopback')
+    .option('--wait-for-settings', 'if they are broken at the start, wait and do not exit')
     .action(async (flags: { port: number; host: string; auth: boolean }) => {
       const { serveOverHttp } = await import('../http/serve.ts');
       await serveOverHttp({ ...launch(), ...flags });

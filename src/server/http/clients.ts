@@ -154,6 +154,7 @@ export function openClients({ engine, tokens, limits, profile, onError, adopts }
       const key = `${era} ${token?.sha256 ?? ''}`;
       return touched(pools.get(key) ?? add(pools, key, token));
     },
+    sessionCount: () => sessions.size,
     areBusy: () => all().some(({ connection }) => connection.isBusy({ subscriptions: false })),
     async close(reason: string): Promise<void> {
       closed = reason;

@@ -8,6 +8,7 @@ import type { Engine } from '../../engine/engine.ts';
 import { isRecord } from '../../schema/json-schema.ts';
 import type { Token } from '../../store/tokens.ts';
 import { isRequestId } from '../stdio/json-rpc.ts';
+import { adoptTraceHeaders } from '../telemetry/trace-headers.ts';
 import type { Backlog } from './backlog.ts';
 import type { Client, Clients } from './clients.ts';
 import {
@@ -46,6 +47,7 @@ export function openEndpoint({ engine, clients, backlog, maxBodyBytes }: Options
 
   async function post(request: IncomingMessage, response: ServerResponse, token?: Token) {
     const body = await readJson(request, maxBodyBytes);
+    adoptTraceHeaders(request.headers, body);
     try {
       if (isNewEra(request.headers, body)) await postNew(response, body, token);
       else postOld(response, body, token);

@@ -1,5 +1,11 @@
 import { once } from 'node:events';
-import { createServer, IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
+import {
+  createServer,
+  IncomingMessage,
+  type Server,
+  type ServerResponse,
+  STATUS_CODES,
+} from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -12,6 +18,7 @@ import { type Access, authenticate, checkSite, inUrl } from './access.ts';
 import { openBacklog } from './backlog.ts';
 import { type Clients, openClients } from './clients.ts';
 import { METHODS, openEndpoint, refuse } from './endpoint.ts';
+import { type Monitoring, openMonitorRoutes } from './monitor-routes.ts';
 import { Refusal, unavailable } from './refusal.ts';
 
 export interface ListenOptions {
@@ -23,6 +30,8 @@ export interface ListenOptions {
   limits: Config['serve'];
   engine: Engine;
   tokens: Tokens;
+  /** Gives it /health and /metrics. */
+  monitoring?: Monitoring;
   onError: (error: unknown) => void;
   /** Takes over the sessions that an earlier listener at this address began. */
   adopts?: boolean;
@@ -52,13 +61,15 @@ const TIMEOUTS = {
 };
 
 export async function listen(options: ListenOptions): Promise<Listener> {
-  const { host, port, access, limits, engine, tokens, onError } = options;
+  const { access, limits, engine, tokens, onError } = options;
   const clients = openClients(options);
   const backlog = openBacklog();
   const maxBodyBytes = Math.floor(limits.maxBodyMegabytes * 2 ** 20);
   let closed: string | undefined;
   const shared = { engine, clients, backlog, maxBodyBytes, whyClosed: () => closed };
   const endpoint = openEndpoint(shared);
+  const monitor =
+    options.monitoring && openMonitorRoutes({ ...options, ...shared }, options.monitoring);
   const webSockets = lazy(async () => (await import('./websocket.ts')).openWebSockets(shared));
 
   function admit({ url = '', headers }: IncomingMessage) {
@@ -76,6 +87,8 @@ export async function listen(options: ListenOptions): Promise<Listener> {
 
   async function respond(request: IncomingMessage, response: ServerResponse): Promise<void> {
     try {
+      const route = monitor?.(request);
+      if (route) return await route(response);
       checkSite(access, request.headers);
       if (request.headers.origin && answerBrowser(request, response)) return;
       await endpoint(request, response, admit(request));
@@ -102,15 +115,7 @@ export async function listen(options: ListenOptions): Promise<Listener> {
   server.maxConnections = limits.maxConnections;
   server.on('upgrade', (request, socket, head) => void upgrade(request, socket, head));
   server.on('drop', () => onError('A connection was turned away: see serve.maxConnections.'));
-  while (!server.listening) {
-    try {
-      await once(server.listen(port, host), 'listening');
-    } catch (error) {
-      const why = codeOf(error) === 'EADDRINUSE' ? 'it is in use' : messageOf(error);
-      if (options.beforeRetry) await options.beforeRetry(error);
-      else throw new Failure('NETWORK', `Cannot listen on port ${port} of ${host}: ${why}.`);
-    }
-  }
+  await bind(server, options);
   server.on('error', onError);
   const bound = server.address() as AddressInfo;
 
@@ -119,9 +124,10 @@ export async function listen(options: ListenOptions): Promise<Listener> {
     visitors: clients.visitors,
     async drain(patience) {
       closed = STOPPING;
+      // The port stays open meanwhile, so that a probe or a client is told why it is turned away.
+      while (clients.areBusy() && !patience.aborted) await sleep(POLL_MS);
       let isEmpty = false;
       server.close(() => (isEmpty = true));
-      while (clients.areBusy() && !patience.aborted) await sleep(POLL_MS);
       await clients.close(STOPPING);
       for (let waited = 0; waited < FLUSH_MS; waited += POLL_MS) {
         server.closeIdleConnections();
@@ -130,6 +136,21 @@ export async function listen(options: ListenOptions): Promise<Listener> {
       }
     },
   };
+}
+
+export async function bind(
+  server: Server,
+  { host, port, beforeRetry }: Pick<ListenOptions, 'host' | 'port' | 'beforeRetry'>,
+) {
+  while (!server.listening) {
+    try {
+      await once(server.listen(port, host), 'listening');
+    } catch (error) {
+      const why = codeOf(error) === 'EADDRINUSE' ? 'it is in use' : messageOf(error);
+      if (beforeRetry) await beforeRetry(error);
+      else throw new Failure('NETWORK', `Cannot listen on port ${port} of ${host}: ${why}.`);
+    }
+  }
 }
 
 /**

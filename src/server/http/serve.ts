@@ -8,8 +8,10 @@ import { presenceIn } from '../../store/live.ts';
 import { openTokens } from '../../store/tokens.ts';
 import { BUILT_IN_TOOLS } from '../../tools/built-in.ts';
 import { processLog } from '../json-log.ts';
+import { openTelemetry } from '../telemetry/telemetry.ts';
 import { accessFor } from './access.ts';
 import { listen } from './listener.ts';
+import { waitForSettings } from './standby.ts';
 
 export interface ServeOptions {
   home: Home;
@@ -18,6 +20,8 @@ export interface ServeOptions {
   host: string;
   port: number;
   auth: boolean;
+  /** Broken settings at the start are waited out, where they would otherwise end the process. */
+  waitForSettings?: boolean;
 }
 
 /** Under the 30 s that Kubernetes gives a process before it kills it. */
@@ -26,19 +30,25 @@ const DRAIN_MS = 25_000;
 /** Serves any number of clients, until a signal says to stop. */
 export async function serveOverHttp(options: ServeOptions): Promise<void> {
   const { home, roots } = options;
-  const { config } = usable(home, await openConfigFile(home).read());
-  // Refuses a profile that the settings do not have.
-  profileOf(config, options);
+  const { log, logError } = processLog();
+  async function readConfig() {
+    const { config } = usable(home, await openConfigFile(home).read());
+    // Refuses a profile that the settings do not have.
+    profileOf(config, options);
+    return config;
+  }
+  const config = await (options.waitForSettings ? waitForSettings(readConfig, options, log) : readConfig());
   const limits = config.serve;
   const access = accessFor(options, limits);
   const { exposed, needsToken } = access;
   const tokens = openTokens(home);
   const hasTokens = tokens.valid().size > 0;
 
-  const { log, logError } = processLog();
   const { env, pid } = process;
-  const engine = createEngine({ home, roots, exposed, tools: BUILT_IN_TOOLS, log, env });
-  const listener = await listen({ ...options, access, limits, engine, tokens, onError: logError });
+  const telemetry = await openTelemetry(env, log);
+  const { observe, metrics } = telemetry;
+  const engine = createEngine({ home, roots, exposed, tools: BUILT_IN_TOOLS, log, env, observe });
+  const listener = await listen({ ...options, access, limits, engine, tokens, monitoring: { metrics, log }, onError: logError });
   const presence = presenceIn(home);
   presence.announce({ kind: 'server', client: 'toolgate serve', since: Date.now() });
 
@@ -53,6 +63,7 @@ export async function serveOverHttp(options: ServeOptions): Promise<void> {
     await listener.drain(patience.signal);
     presence.withdraw();
     await engine.close();
+    await telemetry.close();
     process.exit();
   }
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => void stop());
