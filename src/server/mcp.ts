@@ -63,7 +63,16 @@ export function createMcpServer(
     request: Request,
     how: How,
     reading?: Call['reading'],
-  ) => engine.call({ tool, arguments: input, client: clientOf(request), caller, reading, meta: request._meta, ...how });
+  ) =>
+    engine.call({
+      tool,
+      arguments: input,
+      client: clientOf(request),
+      caller,
+      reading,
+      meta: request._meta,
+      ...how,
+    });
 
   async function callTool(params: Fields, request: Request): Promise<Result> {
     const tool = typeof params.name === 'string' ? params.name : '';

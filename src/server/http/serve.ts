@@ -37,7 +37,9 @@ export async function serveOverHttp(options: ServeOptions): Promise<void> {
     profileOf(config, options);
     return config;
   }
-  const config = await (options.waitForSettings ? waitForSettings(readConfig, options, log) : readConfig());
+  const config = await (options.waitForSettings
+    ? waitForSettings(readConfig, options, log)
+    : readConfig());
   const limits = config.serve;
   const access = accessFor(options, limits);
   const { exposed, needsToken } = access;
@@ -48,7 +50,15 @@ export async function serveOverHttp(options: ServeOptions): Promise<void> {
   const telemetry = await openTelemetry(env, log);
   const { observe, metrics } = telemetry;
   const engine = createEngine({ home, roots, exposed, tools: BUILT_IN_TOOLS, log, env, observe });
-  const listener = await listen({ ...options, access, limits, engine, tokens, monitoring: { metrics, log }, onError: logError });
+  const listener = await listen({
+    ...options,
+    access,
+    limits,
+    engine,
+    tokens,
+    monitoring: { metrics, log },
+    onError: logError,
+  });
   const presence = presenceIn(home);
   presence.announce({ kind: 'server', client: 'toolgate serve', since: Date.now() });
 

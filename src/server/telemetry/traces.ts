@@ -32,7 +32,10 @@ export async function openTraces(env: NodeJS.ProcessEnv, log: Log) {
     env.OTEL_EXPORTER_OTLP_TRACES_PROTOCOL || env.OTEL_EXPORTER_OTLP_PROTOCOL || 'http/protobuf';
   const load = EXPORTERS.get(protocol);
   if (!load) {
-    return void log('warn', 'No traces are sent: the OTLP protocol must be http/protobuf or http/json.');
+    return void log(
+      'warn',
+      'No traces are sent: the OTLP protocol must be http/protobuf or http/json.',
+    );
   }
   // The exporter would pass over such an endpoint, and send to its default one.
   const endpoint = env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT || env.OTEL_EXPORTER_OTLP_ENDPOINT || '';
@@ -86,7 +89,8 @@ export async function openTraces(env: NodeJS.ProcessEnv, log: Log) {
       running.delete(request_id);
       span.setAttributes({ 'toolgate.status': status, 'toolgate.cache': cache });
       // With no description: a failure's message may quote the arguments.
-      if (status !== 'OK') span.setAttribute('error.type', status).setStatus({ code: SpanStatusCode.ERROR });
+      if (status !== 'OK')
+        span.setAttribute('error.type', status).setStatus({ code: SpanStatusCode.ERROR });
       span.end(performance.now());
     };
   };

@@ -15,9 +15,18 @@ import { eventually, rpc, startService } from '../../support/service.ts';
 const DOWN = { status: 'DOWN', tools_count: 0, cache_hit_rate: 0 };
 
 const get = (service, path, options = {}) =>
-  service.send(undefined, { method: 'GET', token: null, to: new URL(path, service.url), ...options });
+  service.send(undefined, {
+    method: 'GET',
+    token: null,
+    to: new URL(path, service.url),
+    ...options,
+  });
 
-const recordsOf = (service) => service.log().split('\n').map((line) => JSON.parse(line));
+const recordsOf = (service) =>
+  service
+    .log()
+    .split('\n')
+    .map((line) => JSON.parse(line));
 
 describe('/health', () => {
   test('gives three fields with no token, and spends no limit', async () => {
@@ -140,7 +149,8 @@ describe('/metrics', () => {
     const { call } = await service.connect();
     await call('get_current_time');
     await expect(call('json_parse')).rejects.toThrow(/INVALID_ARGUMENTS/);
-    for (const name of ['made_up', 'made_up"} 1\nforged 1']) await expect(call(name)).rejects.toThrow();
+    for (const name of ['made_up', 'made_up"} 1\nforged 1'])
+      await expect(call(name)).rejects.toThrow();
 
     const { body } = await get(service, '/metrics', { token: service.token });
     expect(body.match(/^toolgate_(calls|healthy|sessions).*/gm)).toEqual([
