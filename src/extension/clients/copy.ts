@@ -8,7 +8,7 @@ import type { ClientParts } from './commands.ts';
 import { type Access, clientSettings, formatOf, withProfile } from './entry.ts';
 import { type Link, linkEntry } from './link.ts';
 import { askProfile } from './profile.ts';
-import { askWay, type Way } from './transport.ts';
+import { askWay, urlToHandOut, type Way } from './transport.ts';
 
 interface Target {
   client: KnownClient;
@@ -20,12 +20,10 @@ const asJson = (entry: object) =>
 
 /** Entries to be pasted by hand. */
 export function entryCopier({ home, port, install, survey, profiles }: ClientParts) {
-  async function copyLink(
-    stem: string,
-    url: string,
-    access: Access,
-    textOf: (link: Link) => string,
-  ) {
+  async function copyLink(stem: string, access: Access, textOf: (link: Link) => string) {
+    // Once more, since the port may have been lost while the user chose.
+    const url = await urlToHandOut(port);
+    if (url === undefined) return;
     const { name, value } = issueToken(home, stem, access);
     try {
       await env.clipboard.writeText(textOf({ url, token: value }));
@@ -42,13 +40,13 @@ export function entryCopier({ home, port, install, survey, profiles }: ClientPar
   /** In the client's own format. */
   async function copyFor({ client, file }: Target, way: Way, access: Access = {}): Promise<void> {
     const blank = clientSettings(client, await formatOf(file), '');
-    if (way.kind === 'url') return copyLink(client.id, way.url, access, blank.withLink);
+    if (way.kind === 'url') return copyLink(client.id, access, blank.withLink);
     await env.clipboard.writeText(blank.withEntry(way.launch, access));
     window.setStatusBarMessage(`$(check) Copied the entry for ${client.name}`, 3000);
   }
 
   /** Clients agree on the form of a stdio entry, but not of one for a URL. */
-  async function copyUrl(url: string): Promise<void> {
+  async function copyUrl(way: Way): Promise<void> {
     const known = (await survey()).filter(({ client }) => client.http);
     const form = await window.showQuickPick<{ label: string; target?: Target }>(
       [
@@ -59,8 +57,8 @@ export function entryCopier({ home, port, install, survey, profiles }: ClientPar
     );
     const access = form && (await askProfile(profiles(), form.target?.client.name ?? 'this entry'));
     if (!access) return;
-    if (form.target) return copyFor(form.target, { kind: 'url', url }, access);
-    await copyLink('copied', url, access, (link) =>
+    if (form.target) return copyFor(form.target, way, access);
+    await copyLink('copied', access, (link) =>
       asJson(linkEntry({ http: { type: 'http' } }, link)),
     );
   }
@@ -68,7 +66,7 @@ export function entryCopier({ home, port, install, survey, profiles }: ClientPar
   async function copy(): Promise<void> {
     const way = await askWay(port, await install(), 'the client');
     if (!way) return;
-    if (way.kind === 'url') return copyUrl(way.url);
+    if (way.kind === 'url') return copyUrl(way);
     const access = await askProfile(profiles(), 'this entry');
     if (!access) return;
     await env.clipboard.writeText(

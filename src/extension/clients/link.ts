@@ -8,7 +8,9 @@ export interface Link {
 }
 
 const TOKEN = /\btoolgate_[\da-f]{64}\b/g;
+const STDIO_KEYS = ['command', 'args', 'cwd', 'env', 'env_vars', 'envFile'];
 const URL_KEYS = ['httpUrl', 'serverUrl', 'url'];
+const HEADER_KEYS = ['headers', 'http_headers', 'env_http_headers', 'bearer_token_env_var'];
 
 /** Stands for a token in a preview, since none is made before the user agrees. */
 export const NEW_TOKEN = '<a-new-token>';
@@ -16,10 +18,7 @@ export const NEW_TOKEN = '<a-new-token>';
 export const withTokensHidden = (text: string) => text.replaceAll(TOKEN, '<hidden>');
 
 /** The members of an entry that say how to reach the server. The others are the user's. */
-export const TRANSPORT_KEYS = [
-  ...['type', 'transport', 'command', 'args', 'cwd', 'env', 'env_vars', 'envFile'],
-  ...[...URL_KEYS, 'headers', 'http_headers', 'env_http_headers', 'bearer_token_env_var'],
-];
+export const TRANSPORT_KEYS = ['type', 'transport', ...STDIO_KEYS, ...URL_KEYS, ...HEADER_KEYS];
 
 type Form = Pick<KnownClient, 'fields' | 'http'>;
 

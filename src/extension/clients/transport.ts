@@ -36,8 +36,14 @@ export async function askWay(
     placeHolder: `How ${client} reaches the server`,
   });
   if (choice !== byUrl) return choice && stdio;
+  const url = await urlToHandOut(port);
+  return url === undefined ? undefined : { kind: 'url', url };
+}
+
+/** Tells the user why, if there is none. */
+export async function urlToHandOut(port: EditorPort): Promise<string | undefined> {
   try {
-    return { kind: 'url', url: await port.url() };
+    return await port.url();
   } catch (error) {
     notify('Error', `There is no URL to hand out. ${messageOf(error)}`, {
       'Open Settings': () =>

@@ -12,7 +12,6 @@ export function withPort(row: Row, { listening, state }: Health): Row[] {
       description: reason,
       tooltip: [reason],
       icon: { name: 'warning', tone: 'warning' },
-      command: 'toolgate.openSettings',
     };
     return [row, warning];
   }
