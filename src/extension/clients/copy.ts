@@ -58,9 +58,7 @@ export function entryCopier({ home, port, install, survey, profiles }: ClientPar
     const access = form && (await askProfile(profiles(), form.target?.client.name ?? 'this entry'));
     if (!access) return;
     if (form.target) return copyFor(form.target, way, access);
-    await copyLink('copied', access, (link) =>
-      asJson(linkEntry({ http: { type: 'http' } }, link)),
-    );
+    await copyLink('copied', access, (link) => asJson(linkEntry({ http: { type: 'http' } }, link)));
   }
 
   async function copy(): Promise<void> {

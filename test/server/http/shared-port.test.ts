@@ -3,9 +3,11 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { listeningOn } from '../../../src/extension/server/listening.ts';
 import { listLive } from '../../../src/store/live.ts';
+import { listServerCopies } from '../../../src/store/servers/states.ts';
 import { createToken } from '../../../src/store/tokens.ts';
 import { connect } from '../../support/client.ts';
 import { auditOf, scratchDirectory, scratchHome } from '../../support/home.ts';
+import { fixture } from '../../support/hosting.ts';
 import { connectByUrl, freePort, holdPort } from '../../support/port.ts';
 import { eventually } from '../../support/service.ts';
 
@@ -105,4 +107,16 @@ test("another home's port is reported, and taken once it is free", async () => {
   await window.call('get_current_time', {});
   await stranger.client.close();
   await heldBy(ours, port, window);
+});
+
+test('the hosted servers of a window and of its HTTP clients are all listed, and end with it', async () => {
+  const { entry, living } = fixture();
+  const [home, port] = [scratchHome({ servers: { fx: entry } }), await freePort()];
+  const window = await openWindow(home, port);
+  await heldBy(home, port, window);
+  const agent = await connectByUrl(bearing(port, createToken(home, 'ada')), 'agent');
+  await Promise.all([window.call('fx_about', {}), agent.call('fx_about')]);
+  expect([living().length, listServerCopies(home).length]).toEqual([2, 2]);
+  await window.client.close();
+  await eventually(() => expect(living()).toEqual([]));
 });
