@@ -144,9 +144,9 @@ export function createMcpServer(
     if (method === 'resources/unsubscribe') return unsubscribe(input.uri);
     if (RELAYED_METHODS.includes(method))
       return callPlainly(method, input, request, { method, params: input });
-    // The status has every tool and server, which is more than a profile gives.
+    // These two tell of every tool of a server, which is more than a profile gives.
     if (method === STATUS_METHOD && caller.profile === undefined) return engine.status();
-    if (method === START_SERVER_METHOD)
+    if (method === START_SERVER_METHOD && caller.profile === undefined)
       return { ...(await engine.startServer(String(input.key), caller)) };
     // Plain JSON-RPC scripts name the tool as the method.
     if (await engine.find(method)) return callPlainly(method, input, request);

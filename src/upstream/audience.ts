@@ -4,6 +4,7 @@ import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/client';
 import type { Fields, Message } from '../contract/peer.ts';
 import { isRecord } from '../schema/json-schema.ts';
 import type { ToolContext } from '../tools/tool.ts';
+import { askedCalls } from './host.ts';
 
 export type Audience = ReturnType<typeof openAudience>;
 
@@ -18,7 +19,8 @@ const refusal = (message: string) => new ProtocolError(ProtocolErrorCode.MethodN
  */
 export function openAudience(folders: string[], tell: (callerId: string, what: Message) => void) {
   const roots = folders.map((path) => ({ uri: pathToFileURL(path).href, name: basename(path) }));
-  const calls = new Set<ToolContext>();
+  /** The open calls, and whether a question can be put to the client by way of each. */
+  const calls = new Map<ToolContext, boolean>();
   const abandoned = new Map<string, number>();
   /** The one caller that it has served. Null once there have been two. */
   let sole: string | null | undefined;
@@ -30,9 +32,14 @@ export function openAudience(folders: string[], tell: (callerId: string, what: M
     return { roots: chosen.length > 0 ? chosen : roots };
   }
 
-  /** Puts questions to the client of a call, off the call's clock. */
-  async function ask(call: ToolContext, questions: Record<string, Message>, signal: AbortSignal) {
-    const { peer, clock } = call;
+  /** Puts questions to the client of a call, off the clock of every call that they may be for. */
+  async function ask(
+    call: ToolContext,
+    questions: Record<string, Message>,
+    signal: AbortSignal,
+    concerned = [call],
+  ) {
+    const { peer } = call;
     const all = Object.entries(questions);
     const isRoots = ([, { method }]: [string, Message]) => method === 'roots/list';
     const theirs = all.filter((entry) => !isRoots(entry) || peer?.capabilities.roots);
@@ -40,16 +47,17 @@ export function openAudience(folders: string[], tell: (callerId: string, what: M
 
     const either = AbortSignal.any([signal, call.signal]);
     const put = () => peer?.ask(Object.fromEntries(theirs), either) ?? Promise.resolve<Fields>({});
-    const answers = theirs.length > 0 ? { ...(await clock.suspend(put)) } : {};
+    const answers = theirs.length > 0 ? { ...(await suspending(concerned, put)) } : {};
     for (const [key] of all.filter(isRoots)) answers[key] = chosenRoots(answers[key]);
     return answers;
   }
 
   function onlyCall(): ToolContext {
-    const call = [...calls].at(-1);
+    const open = [...calls.keys()];
+    const call = open.findLast((one) => calls.get(one) && !one.signal.aborted) ?? open.at(-1);
     if (!call) throw refusal('The client can be asked only during one of its calls.');
     const lingering = [...abandoned].filter(([, until]) => until > Date.now()).map(([id]) => id);
-    const callers = new Set([...lingering, ...[...calls].map(({ caller }) => caller.id)]);
+    const callers = new Set([...lingering, ...open.map(({ caller }) => caller.id)]);
     if (callers.size === 1) return call;
     throw refusal(
       'Several clients are using this shared server, so Toolgate cannot tell whom to ask.',
@@ -66,8 +74,8 @@ export function openAudience(folders: string[], tell: (callerId: string, what: M
           isRecord(answer) && 'roots' in answer ? chosenRoots(answer) : answer,
         ]),
       ),
-    enter(call: ToolContext): void {
-      calls.add(call);
+    enter(call: ToolContext, { method }: Message): void {
+      calls.set(call, call.peer !== undefined && method !== 'completion/complete');
       sole = sole === undefined || sole === call.caller.id ? call.caller.id : null;
     },
     leave(call: ToolContext): void {
@@ -79,17 +87,26 @@ export function openAudience(folders: string[], tell: (callerId: string, what: M
     /** Answers a request that an old-era server sent. */
     async answer(question: Message, signal: AbortSignal): Promise<Fields> {
       if (question.method === 'roots/list') return { roots };
-      const { input } = await ask(onlyCall(), { input: question }, signal);
+      const { input } = await ask(onlyCall(), { input: question }, signal, [...calls.keys()]);
       if (isRecord(input)) return input;
       throw new ProtocolError(ProtocolErrorCode.InternalError, 'The client gave no answer.');
     },
     notify(message: Message): void {
       if (!sole) return;
-      const peer = [...calls].at(-1)?.peer;
+      const peer = [...calls.keys()].at(-1)?.peer;
       if (peer) peer.notify(message);
       else tell(sole, message);
     },
   };
+}
+
+function suspending(calls: ToolContext[], put: () => Promise<Fields>): Promise<Fields> {
+  const answered = put();
+  for (const call of calls) {
+    askedCalls.add(call);
+    call.clock.suspend(() => answered).catch(() => {});
+  }
+  return answered;
 }
 
 function requireCapability(declared: Fields, { method, params = {} }: Message): void {

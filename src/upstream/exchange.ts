@@ -8,7 +8,7 @@ import {
   SERVER_INFO_META_KEY,
   type Tool,
 } from '@modelcontextprotocol/client';
-import { onAbort } from '../contract/abort.ts';
+import { onAbort, timedOut } from '../contract/abort.ts';
 import { ANY_OBJECT } from '../contract/any-object.ts';
 import { Failure } from '../contract/failure.ts';
 import { type Fields, type Message, RpcFailure } from '../contract/peer.ts';
@@ -21,6 +21,14 @@ const NO_TIMEOUT = 2 ** 31 - 1;
 const MAX_ROUNDS = 100;
 /** Before asking again, when a server only says that it is not ready. */
 const BUSY_MS = 250;
+
+const FATE = 'The call may have had its effect, and was not repeated.';
+
+/** A hosted tool has no `timeout` argument of ours, and trying again may do its work twice. */
+function unanswered({ key }: Connection): Failure {
+  const next = `The user can raise servers.${key}.timeout.`;
+  return new Failure('TIMEOUT', `The server ${key} did not answer in time. ${FATE} ${next}`);
+}
 
 /** Sends one request, and sees it through to its result. It is never sent again after a failure. */
 export async function exchange(
@@ -43,19 +51,19 @@ export async function exchange(
     },
   };
 
-  audience.enter(context);
+  audience.enter(context, request);
   try {
     const ask = connection.offer.era === 'modern' ? askInRounds : askOnce;
     return mask.apply(await ask(connection, request, context, options));
   } catch (error) {
+    if (timedOut(signal)) throw unanswered(connection);
     signal.throwIfAborted();
     if (error instanceof ProtocolError) {
       const { code, message, data } = error;
       throw new RpcFailure(mask.apply({ code, message, data }));
     }
     const { code, message, details } = connection.explain(error);
-    const fate = ended.aborted ? ' The call may have had its effect, and was not repeated.' : '';
-    throw new Failure(code, message + fate, details);
+    throw new Failure(code, ended.aborted ? `${message} ${FATE}` : message, details);
   } finally {
     audience.leave(context);
   }

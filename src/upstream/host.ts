@@ -9,6 +9,9 @@ import type { ToolContext } from '../tools/tool.ts';
 /** A server's answer to tools/call, as it came. */
 export type Relayed = Record<string, unknown>;
 
+/** The calls whose result may rest on an answer from their client. */
+export const askedCalls = new WeakSet<ToolContext>();
+
 /** A hosted server, as its tools see it. */
 export interface Hosted {
   key: string;

@@ -36,6 +36,8 @@ const LISTS = [
 
 const MAX_PAGES = 1000;
 const MAX_ITEMS = 10_000;
+/** Some servers never answer for a list that they lack, which must not keep their tools back. */
+const OTHER_LISTS = { timeout: 10_000 };
 
 /** Has the SDK hand over the new era's lists unchecked, or one bad item would cost all the others. */
 export function takeListsAsTheyCome(client: Client): void {
@@ -63,7 +65,8 @@ export async function fetchLists(
         log(`${method} was cut off after ${items.size} items.`);
         break;
       }
-      const page = await client.request({ method, params: cursor ? { cursor } : {} }, ANY_OBJECT);
+      const request = { method, params: cursor ? { cursor } : {} };
+      const page = await client.request(request, ANY_OBJECT, member === 'tools' ? {} : OTHER_LISTS);
       for (const item of [page[member]].flat().filter(isRecord)) {
         const name = item[id];
         if (typeof name !== 'string' || items.has(name)) continue;

@@ -1,6 +1,7 @@
 import type { JSONRPCMessage, RequestId, Transport } from '@modelcontextprotocol/client';
 import { splitLines } from '../contract/line-splitter.ts';
 import { lineWriter } from '../contract/line-writer.ts';
+import type { Fields } from '../contract/peer.ts';
 import { isRecord } from '../schema/json-schema.ts';
 import { type Launch, settledWithin, startTree } from '../store/process/tree.ts';
 
@@ -116,8 +117,23 @@ export async function startStdio(
 function messagesIn(text: string): JSONRPCMessage[] {
   try {
     const values = [JSON.parse(text) as unknown].flat();
-    return values.filter((value) => isRecord(value) && value.jsonrpc === '2.0') as JSONRPCMessage[];
+    return values
+      .filter(isRecord)
+      .filter(({ jsonrpc }) => jsonrpc === '2.0')
+      .map(
+        (value) => (typeof value.method === 'string' ? value : asAnswer(value)) as JSONRPCMessage,
+      );
   } catch {
     return [];
   }
+}
+
+/** The SDK drops an answer with a stray member, like `"error": null`, and its call would time out. */
+function asAnswer({ jsonrpc, id, result, error }: Fields): Fields {
+  if (isRecord(result) && !error) return { jsonrpc, id, result };
+  if (isRecord(error) && Number.isInteger(error.code) && typeof error.message === 'string') {
+    return { jsonrpc, id, error };
+  }
+  const message = 'The server gave an answer that is not valid MCP.';
+  return { jsonrpc, id, error: { code: INTERNAL_ERROR, message, data: error ?? result } };
 }

@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
+import { runCli } from '../support/client.ts';
 import { auditOf, configure, scratchDirectory, scratchHome } from '../support/home.ts';
 import { connectHosting, FIXTURE, fixture, logOf } from '../support/hosting.ts';
 import { eventually } from '../support/service.ts';
@@ -16,7 +17,9 @@ async function host({ client, server }, { setting = {}, config = {}, ...options 
   const servers = { fx: { ...fx.entry, ...setting } };
   const home = scratchHome({ servers, ...config });
   const user = await connectHosting(home, { era: client, ...options });
-  await user.start();
+  await (options.args?.includes('--profile')
+    ? runCli(home, 'servers', 'restart', 'fx')
+    : user.start());
   return { ...user, fx, home, servers };
 }
 

@@ -91,7 +91,7 @@ export async function showLog({ home }: Launch, key: string): Promise<void> {
 export async function restart(launch: Launch, key: string): Promise<void> {
   await settingOf(launch.home, key);
   requestRestart(launch.home, key);
-  const reply = await withClient(launch, (client) =>
+  const reply = await withClient({ ...launch, profile: undefined }, (client) =>
     client.request({ method: START_SERVER_METHOD, params: { key } }, ANY_OBJECT, {
       timeout: START_TIMEOUT_MS,
     }),

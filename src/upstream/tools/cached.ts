@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import type { Config } from '../../config/schema.ts';
-import type { Peer } from '../../contract/peer.ts';
 import type { Offered } from '../../contract/upstream.ts';
 import { canonical } from '../../policy/pins.ts';
 import { MASK } from '../../policy/redact.ts';
@@ -10,7 +9,7 @@ import type { Home } from '../../store/home.ts';
 import { launchHash } from '../../store/servers/offers.ts';
 import { hasSignIn } from '../../store/servers/sign-in-slot.ts';
 import type { ToolContext } from '../../tools/tool.ts';
-import type { Hosted, Relayed } from '../host.ts';
+import { askedCalls, type Hosted, type Relayed } from '../host.ts';
 import { isComplete } from './result.ts';
 
 export interface CachedCall {
@@ -79,18 +78,10 @@ export async function throughCache(call: CachedCall, context: ToolContext): Prom
   const claim = randomUUID();
   await put({ claim }, Buffer.alloc(0), 0);
   let body: Buffer | undefined;
-  // A result that rests on one client's answer is of no use to the next call.
-  let wasAsked = false;
-  const watched: Peer | undefined = peer && {
-    ...peer,
-    ask(questions, signal) {
-      wasAsked = true;
-      return peer.ask(questions, signal);
-    },
-  };
   try {
-    const result = await send({ ...context, peer: watched });
-    const isPlain = !result.isError && isComplete(result) && !wasAsked;
+    const result = await send(context);
+    // A result that rests on one client's answer is of no use to the next call.
+    const isPlain = !result.isError && isComplete(result) && !askedCalls.has(context);
     if (isPlain) body = Buffer.from(JSON.stringify(result));
     return result;
   } finally {

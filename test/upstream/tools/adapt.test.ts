@@ -169,3 +169,19 @@ test('a long integer never reaches a server with other digits', async () => {
     { name: 'drop', input: { id: long, ids: [1, long], mass: 6e24 } },
   ]);
 });
+
+test('an answer with stray members counts, and a malformed one fails its call at once', async () => {
+  const { text } = await hosting([tool('a')]);
+  const answered = (envelope) => text('s_a', { envelope }).catch(String);
+  expect(await answered({ result: says('done'), error: null, took: 1 })).toBe('done');
+  expect(await answered({ result: null, error: { code: 1, message: 'No' } })).toMatch(/No$/);
+  for (const envelope of [{ error: 'boom' }, { result: null }]) {
+    expect(await answered(envelope)).toContain('not valid MCP');
+  }
+});
+
+test('a server that never answers for its prompts still serves its tools', async () => {
+  const { command, args } = scripted([tool('a')]).setting;
+  const home = scratchHome({ servers: { s: { command, args: [...args, 'prompts/list'] } } });
+  expect(await (await clientOf(home)).text('s_a')).toContain('number');
+}, 40_000);

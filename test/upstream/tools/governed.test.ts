@@ -56,7 +56,9 @@ test('the deadline ends a silent call, and one that reports progress outlasts it
   const { text, callTool, home, config } = await hosting([write]);
   await text('s_write');
   configure(home, { servers: { s: { ...config.servers.s, timeout: 1.5 } } });
-  expect(await text('s_write', { ticks: 100, silent: true })).toMatch(/^TIMEOUT/);
+  expect(await text('s_write', { ticks: 100, silent: true })).toMatch(
+    /^TIMEOUT.*may have had its effect.*servers.s.timeout/,
+  );
   const onprogress = vi.fn();
   expect((await callTool('s_write', { ticks: 20 }, { onprogress })).isError).toBeFalsy();
   expect(onprogress).toHaveBeenCalled();

@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { ANY_OBJECT } from '../../../src/contract/any-object.ts';
-import { STATUS_METHOD } from '../../../src/contract/messages.ts';
+import { START_SERVER_METHOD, STATUS_METHOD } from '../../../src/contract/messages.ts';
 import { connect, runCli } from '../../support/client.ts';
 import { auditOf, configure } from '../../support/home.ts';
 import { hosting, tool } from './scripted.ts';
@@ -33,7 +33,10 @@ test('a profile holds for lists, calls and the steps of workflows', async () => 
   expect((await auditOf(home))[0]).toMatchObject({ status: 'DENIED', rule: 'profiles.reader' });
   expect(await text('workflow', { steps })).toMatch(/is not a tool.*Nothing was run/);
   expect(await text('chain')).toMatch(/get_current_time is not in this client's profile/);
-  await expect(client.request({ method: STATUS_METHOD }, ANY_OBJECT)).rejects.toThrow(/not found/);
+  for (const method of [STATUS_METHOD, START_SERVER_METHOD]) {
+    const request = client.request({ method, params: { key: 's' } }, ANY_OBJECT);
+    await expect(request).rejects.toThrow(/not found/);
+  }
   expect(server.calls()).toEqual([]);
   expect(await text('s_read_a')).toMatch(/number/);
 });

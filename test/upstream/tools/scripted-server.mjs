@@ -4,9 +4,10 @@ import { createInterface } from 'node:readline';
 /*
  * A server that lists whatever is in a JSON file, valid or not. A call is answered with its `reply`
  * argument, or else with its arguments and a new number. Each is added to the file's `.calls`.
+ * With an `envelope` argument, that is the whole answer.
  */
 
-const [file] = process.argv.slice(2);
+const [file, mute] = process.argv.slice(2);
 const { tools, instructions } = JSON.parse(readFileSync(file, 'utf8'));
 const PAGE = 10;
 const send = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }));
@@ -15,7 +16,7 @@ let onAnswer;
 const methods = {
   initialize: () => ({
     protocolVersion: '2025-11-25',
-    capabilities: { tools: {} },
+    capabilities: { tools: {}, ...(mute && { prompts: {} }) },
     serverInfo: { name: 'scripted', version: '1.0.0' },
     instructions,
   }),
@@ -46,8 +47,9 @@ const methods = {
 createInterface(process.stdin).on('line', async (line) => {
   const { id, method, params } = JSON.parse(line);
   if (!method) return onAnswer?.();
-  if (id === undefined) return;
-  if (methods[method]) send({ id, result: await methods[method](params) });
+  if (id === undefined || method === mute) return;
+  if (params?.arguments?.envelope) send({ id, ...params.arguments.envelope });
+  else if (methods[method]) send({ id, result: await methods[method](params) });
   else send({ id, error: { code: -32601, message: 'Method not found' } });
 });
 console.error('scripted server is up');
