@@ -4,6 +4,7 @@ import { problemsInCommands } from './commands.ts';
 import { misnamedDatabases, problemsInDatabases } from './databases.ts';
 import { parseJsonc, positionIn } from './jsonc.ts';
 import { problemsInProfiles } from './profiles.ts';
+import { problemsInRedis } from './redis.ts';
 import { CONFIG_SCHEMA, CONFIG_VERSION, type Config } from './schema.ts';
 import { valuesInSettings } from './secrets.ts';
 import { inOurDialect } from './server-dialects.ts';
@@ -22,7 +23,11 @@ export function checkConfig(input: unknown): Outcome<Config> {
     const message = 'is newer than this server reads. Restart the client to use the new server.';
     return { ok: false, problems: [{ place: ['version'], message }] };
   }
-  const exposed = [...valuesInSettings(input), ...misnamedDatabases(input)];
+  const exposed = [
+    ...valuesInSettings(input),
+    ...misnamedDatabases(input),
+    ...problemsInRedis(input),
+  ];
   if (exposed.length > 0) return { ok: false, problems: exposed };
   const translated = inOurDialect(input);
   const { value, problems } = check(translated.value);

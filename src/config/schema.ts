@@ -7,6 +7,7 @@ import { GRAPHQL } from './graphql.ts';
 import { OWN_TOOLS, TOOL_FILES } from './own-tools.ts';
 import { PROFILES } from './profiles.ts';
 import { RATE_PATTERN } from './rate.ts';
+import { REDIS } from './redis.ts';
 import { SECRETS } from './secrets.ts';
 import { SERVE } from './serve.ts';
 import { SERVERS } from './servers.ts';
@@ -234,6 +235,7 @@ export const SETTINGS = {
   cache,
   audit,
   serve: section(SERVE),
+  redis: section(REDIS),
   editor,
 } as const;
 

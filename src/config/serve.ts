@@ -1,4 +1,4 @@
-const FROM_NEXT_START = 'Applies from the next start of `toolgate serve`.';
+export const FROM_NEXT_START = 'Applies from the next start of `toolgate serve`.';
 
 export const SERVE_PORT = 7345;
 

@@ -52,7 +52,7 @@ export interface Engine {
   /** The hosted servers' instructions, as far as they are known. No server is started for them. */
   instructions(caller: Caller): Promise<string | undefined>;
   status(): Promise<ServerStatus>;
-  /** What is wrong with the store, if calls would be refused for it. It names no path or address. */
+  /** What is wrong with the store, if calls would be refused for it. */
   checkStore(): Promise<string | undefined>;
   /** Starts a hosted server unless it runs, and stores what it offers. */
   startServer(key: string, caller: Caller): Promise<HostedStatus | undefined>;

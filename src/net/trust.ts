@@ -25,7 +25,7 @@ const contexts = new LRUCache<string, SecureContext>({ max: 16 });
 
 /** Whom to trust and, if given, what to show. A file that has been renewed is read again. */
 export function secureContext(
-  scope: Scope,
+  scope: Pick<Scope, 'settings'>,
   client?: { cert: string; key?: string },
 ): SecureContext {
   const { caFiles } = scope.settings.config.network;

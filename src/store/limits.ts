@@ -2,7 +2,7 @@ import { parseRate } from '../config/rate.ts';
 import { Failure } from '../contract/failure.ts';
 import { batched } from './batch.ts';
 import type { Home } from './home.ts';
-import { openTickets } from './tickets.ts';
+import { type Admission, openTickets, type Tickets } from './tickets.ts';
 
 export interface Limiter {
   /** Counts one use of `key`, or refuses and says when to retry. `setting` is where `limit` is set. */
@@ -10,8 +10,17 @@ export interface Limiter {
   close(): void;
 }
 
+/** Where uses are counted. */
+interface Counter {
+  take(...wanted: Parameters<Tickets['take']>): Admission | Promise<Admission>;
+  close(): void;
+}
+
 export function openLimiter(home: Home): Limiter {
-  const tickets = openTickets(home);
+  return limiterOver(openTickets(home));
+}
+
+export function limiterOver(tickets: Counter): Limiter {
   const gates = new Map<string, () => Promise<void>>();
 
   function gateFor(setting: string, key: string, limit: string): () => Promise<void> {

@@ -1,4 +1,4 @@
-import { createCipheriv, createHash, randomBytes } from 'node:crypto';
+import { createCipheriv, hash, randomBytes } from 'node:crypto';
 import { closeSync, openSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -28,32 +28,40 @@ export interface Results {
   read(handle: string, offset?: number, length?: number): Promise<{ bytes: Buffer; size: number }>;
 }
 
+type Part = Awaited<ReturnType<Results['read']>>;
+
+/** Where the results of other machines are. It sees them only encrypted, and by `name`. */
+export interface Elsewhere {
+  /** Told of each result that is made here, with its bytes if they came in one piece. */
+  created(handle: string, name: string, whole?: Uint8Array): void;
+  read(this: void, name: string, offset: number, length: number): Promise<Part | undefined>;
+}
+
 const CIPHER = 'aes-128-ctr';
 /** Lets the audit tell a handle by its look, under whatever name it was passed. */
 const PREFIX = 'res_';
 const HANDLE = new RegExp(`^${PREFIX}[0-9a-f]+$`);
 const BLOCK_BYTES = 16;
 const KEEP_HOURS = 24;
-const KEEP_MS = KEEP_HOURS * 3_600_000;
+export const KEEP_MS = KEEP_HOURS * 3_600_000;
 const KEEP_BYTES = 2 ** 30;
 const PRUNE_EVERY_BYTES = 64 * 2 ** 20;
 const MIN_FILE_BYTES = 64 * 1024;
 
-export function resultsByOwner(home: Home): (owner?: string) => Results {
+export function resultsByOwner(home: Home, elsewhere?: Elsewhere): (owner?: string) => Results {
   const written = { sincePrune: Infinity };
-  return (owner) => openResults(home, owner, written);
+  return (owner) => openResults(home, owner, written, elsewhere);
 }
 
-export function openResults(home: Home, owner = '', written = { sincePrune: Infinity }): Results {
-  const pathOf = (handle: string) =>
-    join(
-      home.results,
-      createHash('sha256')
-        .update(owner ? `${owner}/${handle}` : handle)
-        .digest('hex'),
-    );
+export function openResults(
+  home: Home,
+  owner = '',
+  written = { sincePrune: Infinity },
+  elsewhere?: Elsewhere,
+): Results {
+  const nameOf = (handle: string) => hash('sha256', owner ? `${owner}/${handle}` : handle);
 
-  function create(): ResultWriter {
+  function create(whole?: Uint8Array): ResultWriter {
     makeDirectory(home.results);
     if (written.sincePrune > PRUNE_EVERY_BYTES) {
       prune(home);
@@ -62,7 +70,9 @@ export function openResults(home: Home, owner = '', written = { sincePrune: Infi
     written.sincePrune += MIN_FILE_BYTES;
     const handle = PREFIX + randomBytes(BLOCK_BYTES).toString('hex');
     const cipher = cipherAt(handle, 0);
-    const fd = openSync(pathOf(handle), 'wx', OWNER_ONLY_FILE);
+    const name = nameOf(handle);
+    const fd = openSync(join(home.results, name), 'wx', OWNER_ONLY_FILE);
+    elsewhere?.created(handle, name, whole);
     return {
       handle,
       append(bytes) {
@@ -76,7 +86,7 @@ export function openResults(home: Home, owner = '', written = { sincePrune: Infi
   return {
     create,
     save(bytes) {
-      const writer = create();
+      const writer = create(bytes);
       try {
         writer.append(bytes);
         return writer.handle;
@@ -86,20 +96,42 @@ export function openResults(home: Home, owner = '', written = { sincePrune: Infi
     },
     async read(handle, offset = 0, length = Infinity) {
       if (!HANDLE.test(handle)) throw unknownHandle();
-      const file = await open(pathOf(handle)).catch((error: unknown) => {
-        throw codeOf(error) === 'ENOENT' ? unknownHandle() : error;
-      });
-      try {
-        const { size, mtimeMs } = await file.stat();
-        if (Date.now() - mtimeMs > KEEP_MS) throw unknownHandle();
-        const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(length, size - offset)));
-        const { bytesRead } = await file.read(buffer, 0, buffer.length, offset);
-        return { bytes: cipherAt(handle, offset).update(buffer.subarray(0, bytesRead)), size };
-      } finally {
-        await file.close();
-      }
+      const name = nameOf(handle);
+      const part =
+        (await readSealed(home, name, offset, length)) ??
+        (await elsewhere?.read(name, offset, length));
+      if (!part) throw unknownHandle();
+      return { bytes: cipherAt(handle, offset).update(part.bytes), size: part.size };
     },
   };
+}
+
+/** A part of a result on this machine, as it is stored. */
+export async function readSealed(
+  home: Home,
+  name: string,
+  offset: number,
+  length: number,
+): Promise<Part | undefined> {
+  const file = await open(join(home.results, name)).catch((error: unknown) => {
+    if (codeOf(error) !== 'ENOENT') throw error;
+  });
+  if (!file) return undefined;
+  try {
+    const { size, mtimeMs } = await file.stat();
+    if (Date.now() - mtimeMs > KEEP_MS) return undefined;
+    const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(length, size - offset)));
+    const { bytesRead } = await file.read(buffer, 0, buffer.length, offset);
+    return { bytes: buffer.subarray(0, bytesRead), size };
+  } finally {
+    await file.close();
+  }
+}
+
+/** Whatever looks like a handle. */
+export function handlesIn(content: string | Uint8Array): string[] {
+  const text = typeof content === 'string' ? content : new TextDecoder().decode(content);
+  return [...new Set(text.match(new RegExp(`${PREFIX}[0-9a-f]{${2 * BLOCK_BYTES}}`, 'g')))];
 }
 
 function unknownHandle(): Failure {

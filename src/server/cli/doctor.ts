@@ -6,12 +6,14 @@ import { PRODUCT } from '../../contract/product.ts';
 import { formatCount } from '../../contract/text.ts';
 import { listAuditFiles } from '../../store/audit/files.ts';
 import { listCacheFiles } from '../../store/cache/files.ts';
+import { openConfigFile } from '../../store/config-file.ts';
 import { type Home, makeDirectory } from '../../store/home.ts';
+import { storeFor } from '../store-for.ts';
 import { type Launch, withClient } from './client.ts';
 import { inspect } from './inspect.ts';
 import { printTable } from './terminal.ts';
 
-/** Each check says what it found, or throws what is wrong. None touches the network. */
+/** Each check says what it found, or throws what is wrong. Only Redis is reached over the network. */
 const CHECKS: Record<string, (launch: Launch) => string | Promise<string>> = {
   runtime: () =>
     `toolgate ${PRODUCT.version} on Node ${process.versions.node}, ${process.platform} ${process.arch}`,
@@ -37,6 +39,7 @@ const CHECKS: Record<string, (launch: Launch) => string | Promise<string>> = {
     const { tools } = await withClient(launch, (client) => client.listTools());
     return `listed ${tools.length} tools over stdio in ${Math.round(performance.now() - started)} ms`;
   },
+  store: ({ home }) => checkStore(home),
   audit: ({ home }) => sizeOf(listAuditFiles(home)),
   cache: ({ home }) => sizeOf(listCacheFiles(home)),
 };
@@ -69,6 +72,18 @@ function checkHome({ root }: Home): string {
     throw new Error(`any user can change ${root}, and so the policy. Run: chmod 700 ${root}`);
   }
   return `${root} is writable`;
+}
+
+async function checkStore(home: Home): Promise<string> {
+  const settings = await openConfigFile(home).read();
+  if (!settings.ok) return 'not checked, since the settings are not valid';
+  const store = await storeFor(home, settings.value, () => {});
+  const fault = await store.check();
+  await store.close();
+  if (fault) throw new Error(fault);
+  return settings.value.config.redis.url
+    ? 'Redis answers, and counts limits'
+    : 'the audit and limits can be written';
 }
 
 function sizeOf(files: { size: number }[]): string {

@@ -8,6 +8,7 @@ import { presenceIn } from '../../store/live.ts';
 import { openTokens } from '../../store/tokens.ts';
 import { BUILT_IN_TOOLS } from '../../tools/built-in.ts';
 import { processLog } from '../json-log.ts';
+import { storeFor } from '../store-for.ts';
 import { openTelemetry } from '../telemetry/telemetry.ts';
 import { accessFor } from './access.ts';
 import { listen } from './listener.ts';
@@ -31,16 +32,16 @@ const DRAIN_MS = 25_000;
 export async function serveOverHttp(options: ServeOptions): Promise<void> {
   const { home, roots } = options;
   const { log, logError } = processLog();
-  async function readConfig() {
-    const { config } = usable(home, await openConfigFile(home).read());
+  async function readSettings() {
+    const settings = usable(home, await openConfigFile(home).read());
     // Refuses a profile that the settings do not have.
-    profileOf(config, options);
-    return config;
+    profileOf(settings.config, options);
+    return settings;
   }
-  const config = await (options.waitForSettings
-    ? waitForSettings(readConfig, options, log)
-    : readConfig());
-  const limits = config.serve;
+  const settings = await (options.waitForSettings
+    ? waitForSettings(readSettings, options, log)
+    : readSettings());
+  const limits = settings.config.serve;
   const access = accessFor(options, limits);
   const { exposed, needsToken } = access;
   const tokens = openTokens(home);
@@ -49,7 +50,8 @@ export async function serveOverHttp(options: ServeOptions): Promise<void> {
   const { env, pid } = process;
   const telemetry = await openTelemetry(env, log);
   const { observe, metrics } = telemetry;
-  const engine = createEngine({ home, roots, exposed, tools: BUILT_IN_TOOLS, log, env, observe });
+  const store = await storeFor(home, settings, log);
+  const engine = createEngine({ home, store, roots, exposed, tools: BUILT_IN_TOOLS, log, env, observe });
   const listener = await listen({
     ...options,
     access,

@@ -71,7 +71,7 @@ export async function throughCache(call: CachedCall, context: ToolContext): Prom
     // A cache that cannot be written must not fail the call.
     return cache
       .put(key, { label: { ...label, freshUntil: storedAt + keepMs }, meta, body })
-      .catch(() => {});
+      .catch(() => note({ cache: 'bypass' }));
   }
 
   // A write that overlaps this call removes the claim, and the result is then too old to keep.

@@ -9,7 +9,7 @@ import { scratchDirectory } from '../../support/home.ts';
 import { closedPort } from '../../support/origin.ts';
 
 /** Runs a program until the test ends, and waits for it to listen. */
-async function serve(program, args, port, host = '127.0.0.1') {
+export async function serve(program, args, port, host = '127.0.0.1') {
   const child = spawn(program, args, { env: { HOME: scratchDirectory() } });
   let output = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (output += text));
@@ -28,6 +28,7 @@ async function serve(program, args, port, host = '127.0.0.1') {
       .finally(() => socket.destroy());
   };
   await vi.waitUntil(listens, { timeout: 30_000 });
+  return { child, exited };
 }
 
 export async function startHttpbin(address = '127.0.0.1') {
