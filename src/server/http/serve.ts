@@ -51,7 +51,16 @@ export async function serveOverHttp(options: ServeOptions): Promise<void> {
   const telemetry = await openTelemetry(env, log);
   const { observe, metrics } = telemetry;
   const store = await storeFor(home, settings, log);
-  const engine = createEngine({ home, store, roots, exposed, tools: BUILT_IN_TOOLS, log, env, observe });
+  const engine = createEngine({
+    home,
+    store,
+    roots,
+    exposed,
+    tools: BUILT_IN_TOOLS,
+    log,
+    env,
+    observe,
+  });
   const listener = await listen({
     ...options,
     access,

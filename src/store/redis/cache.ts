@@ -39,9 +39,9 @@ export function redisTiers(redis: Redis, name: string): (maxBytes: number) => Sh
         const { resource, request, tag } = partsOf(key);
         // Redis also refuses writes for a while with no loss of the connection.
         if (owed.has(resource) || owed.has(EVERYTHING)) {
- repay();
- return undefined;
-}
+          repay();
+          return undefined;
+        }
         const [stamp, bytes] = await shelf.use(resource, tag, known, request);
         return stamp ? { stamp: stamp.toString(), bytes: bytes ?? undefined } : undefined;
       },
