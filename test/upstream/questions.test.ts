@@ -27,7 +27,7 @@ test.each(['old', 'new'])(
     });
 
     const input = { ticks: 4, ask: true };
-    let other;
+    let other: Promise<string> | undefined;
     const onprogress = () => void (other ??= say('s_other', { ticks: 8 }));
     await say('s_asks', input, { onprogress });
     await other;
