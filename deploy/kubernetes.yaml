@@ -10,6 +10,9 @@ data:
   config.json: |
     {
       "serve": { "allowedHosts": ["toolgate", "toolgate.default.svc.cluster.local"] },
+      "redis": { "url": "redis://toolgate-redis:6379", "secret": "redis", "resultsMegabytes": 128 },
+      "secrets": { "redis": { "env": "REDIS_PASSWORD" } },
+      "cache": { "diskMegabytes": 128 },
       "network": { "allow": [] },
       "profiles": { "metrics": {} }
     }
@@ -68,8 +71,6 @@ spec:
             - name: REDIS_PASSWORD
               valueFrom:
                 secretKeyRef: { name: toolgate-redis, key: password }
-            - name: TOOLGATE_REDIS_URL
-              value: redis://:$(REDIS_PASSWORD)@toolgate-redis:6379
             - name: NODE_OPTIONS
               value: --max-old-space-size=640
           # For the values of secrets, and for OpenTelemetry's variables.
@@ -136,7 +137,7 @@ spec:
   selector:
     matchLabels: { app.kubernetes.io/name: toolgate }
 ---
-# If you have a Redis or a Valkey, leave out the rest and change TOOLGATE_REDIS_URL.
+# If you have a Redis or a Valkey, leave out the rest and change redis.url above.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

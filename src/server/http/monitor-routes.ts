@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Engine } from '../../engine/engine.ts';
 import type { Log } from '../../engine/log.ts';
 import type { Tokens } from '../../store/tokens.ts';
-import { METRICS_TYPE, type Metrics } from '../telemetry/metrics.ts';
+import type { Metrics } from '../telemetry/metrics.ts';
 import { type Access, authenticate, checkSite } from './access.ts';
 import type { Clients } from './clients.ts';
 import { DOWN, healthReport, openHealth } from './health.ts';
@@ -71,7 +71,7 @@ export function openMonitorRoutes(options: Options, { metrics, log }: Monitoring
       );
     }
     const body = await metrics.render({ ...(await health()), sessions: clients.sessionCount() });
-    return { status: 200, type: METRICS_TYPE, body };
+    return { status: 200, type: metrics.contentType, body };
   }
 
   const pages = new Map<string | undefined, (request: IncomingMessage) => Page | Promise<Page>>([

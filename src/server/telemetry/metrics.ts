@@ -13,11 +13,10 @@ export interface Metrics {
   observe: Observer;
   /** From 0 to 1. As in the editor, a revalidation is a hit and a bypass is no look-up. */
   cacheHitRate(): number;
+  contentType: string;
   /** In Prometheus's text format. */
   render(standing: Standing): Promise<string>;
 }
-
-export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 
 /** A hosted server can make up new tools without end, and a series is never dropped. */
 export const MAX_TOOL_LABELS = 500;
@@ -82,6 +81,7 @@ export function openMetrics(): Metrics {
       };
     },
     cacheHitRate: () => (lookups === 0 ? 0 : Number((hits / lookups).toFixed(4))),
+    contentType: registry.contentType,
     render(standing) {
       healthy.set(Number(standing.isHealthy));
       tools.set(standing.tools);
