@@ -8,9 +8,10 @@ import { startOrigin } from '../support/origin.ts';
 import { startService } from '../support/service.ts';
 
 /** .ci/run unpacks it. */
-const PREFIX = process.env.PROMETHEUS_PREFIX ?? join(homedir(), '.cache/mcp-toolgate-ci/prometheus');
+const PREFIX =
+  process.env.PROMETHEUS_PREFIX ?? join(homedir(), '.cache/mcp-toolgate-ci/prometheus');
 
-test("promtool finds no fault in /metrics", async () => {
+test('promtool finds no fault in /metrics', async () => {
   const origin = await startOrigin();
   const service = await startService(scratchHome(allowing(origin)));
   const { call } = await service.connect();

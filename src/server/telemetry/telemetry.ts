@@ -18,7 +18,9 @@ export async function openTelemetry(env: NodeJS.ProcessEnv, log: Log): Promise<T
     metrics,
     observe(call) {
       const ends = [metrics.observe(call), traces.observe(call)];
-      return (ending) => ends.forEach((end) => void end(ending));
+      return (ending) => {
+        for (const end of ends) end(ending);
+      };
     },
     close: traces.close,
   };

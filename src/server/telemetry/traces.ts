@@ -32,15 +32,14 @@ export async function openTraces(env: NodeJS.ProcessEnv, log: Log) {
     env.OTEL_EXPORTER_OTLP_TRACES_PROTOCOL || env.OTEL_EXPORTER_OTLP_PROTOCOL || 'http/protobuf';
   const load = EXPORTERS.get(protocol);
   if (!load) {
-    return void log(
-      'warn',
-      'No traces are sent: the OTLP protocol must be http/protobuf or http/json.',
-    );
+    log('warn', 'No traces are sent: the OTLP protocol must be http/protobuf or http/json.');
+    return undefined;
   }
   // The exporter would pass over such an endpoint, and send to its default one.
   const endpoint = env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT || env.OTEL_EXPORTER_OTLP_ENDPOINT || '';
   if (!/^https?:\/\//i.test(endpoint) || !URL.canParse(endpoint)) {
-    return void log('warn', 'No traces are sent: the OTLP endpoint must be an http or https URL.');
+    log('warn', 'No traces are sent: the OTLP endpoint must be an http or https URL.');
+    return undefined;
   }
 
   let warned = -Infinity;

@@ -62,7 +62,9 @@ test('the image makes a token, serves with it, passes its check, and stops on SI
 });
 
 describe('the Kubernetes manifest', () => {
-  const documents = parseAllDocuments(readFileSync(join(PROJECT, 'deploy/kubernetes.yaml'), 'utf8'));
+  const documents = parseAllDocuments(
+    readFileSync(join(PROJECT, 'deploy/kubernetes.yaml'), 'utf8'),
+  );
   const objects = documents.map((document) => document.toJS());
   const find = (kind, name) =>
     objects.find((object) => object.kind === kind && object.metadata.name === name);
@@ -84,9 +86,13 @@ describe('the Kubernetes manifest', () => {
     }
     const { hostname, port } = new URL(settings.redis.url);
     expect(find('Service', hostname).spec.ports[0].port).toBe(Number(port));
-    expect([pod.initContainers[0].image, server.image]).toEqual(Array(2).fill(`toolgate:${version}`));
+    expect([pod.initContainers[0].image, server.image]).toEqual(
+      Array(2).fill(`toolgate:${version}`),
+    );
     expect(`${pod.securityContext.runAsUser}:${pod.securityContext.runAsGroup}`).toBe(user);
-    expect(server.volumeMounts.map(({ name }) => name)).toEqual(pod.volumes.map(({ name }) => name));
+    expect(server.volumeMounts.map(({ name }) => name)).toEqual(
+      pod.volumes.map(({ name }) => name),
+    );
   });
 
   /** Writes a ConfigMap's or a Secret's volume as the kubelet does: behind links, in one step. */
@@ -126,7 +132,8 @@ describe('the Kubernetes manifest', () => {
         const answers = await Promise.all(probes.map(({ httpGet }) => ask(port, httpGet.path)));
         expect(answers.map((answer) => answer.status)).toEqual([200, 200, status]);
       });
-    const call = () => ask(port, '/mcp', { token, host: 'toolgate', json: rpc('get_current_time') });
+    const call = () =>
+      ask(port, '/mcp', { token, host: 'toolgate', json: rpc('get_current_time') });
 
     await readiness(503);
     project('settings', { 'config.json': local });

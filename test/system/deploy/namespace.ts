@@ -47,7 +47,11 @@ export async function openNamespace() {
   /** The status and body of a request. Its Host is an address of a pod, as the kubelet's is. */
   async function ask(port, path, { token = undefined, json = undefined, host = '192.0.2.7' } = {}) {
     const output = await run([
-      ...['curl', '--silent', '--write-out', '\n%{http_code}', '--header', `Host: ${host}:${port}`],
+      'curl',
+      '--silent',
+      '--write-out',
+      '\n%{http_code}',
+      `-HHost: ${host}:${port}`,
       ...(token ? ['--oauth2-bearer', token] : []),
       ...(json ? ['--json', JSON.stringify(json)] : []),
       `http://127.0.0.1:${port}${path}`,

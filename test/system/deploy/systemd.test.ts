@@ -2,21 +2,25 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { SERVER } from '../../support/client.ts';
 import { homeAt } from '../../../src/store/home.ts';
 import { createToken } from '../../../src/store/tokens.ts';
+import { SERVER } from '../../support/client.ts';
 import { configure, scratchDirectory } from '../../support/home.ts';
 import { eventually, rpc } from '../../support/service.ts';
 import { PROJECT, under } from './dockerfile.ts';
 import { openNamespace } from './namespace.ts';
 
 const UNIT = join(PROJECT, 'deploy/toolgate.service');
+/** Node tries these, which the filter may lack. Here they fail as they would under it. */
+const OPTIONAL = /^(pkey_|io_uring_)/;
 const valuesOf = (key) => readFileSync(UNIT, 'utf8').match(new RegExp(`(?<=^${key}=).*`, 'gm'));
 
 /** The system calls of one of systemd's groups. */
 function callsIn(group) {
   const listing = execFileSync('systemd-analyze', ['syscall-filter', group], { encoding: 'utf8' });
-  return listing.match(/(?<=^ +)[@\w][\w-]*$/gm).flatMap((name) => (name[0] === '@' ? callsIn(name) : name));
+  return listing
+    .match(/(?<=^ +)[@\w][\w-]*$/gm)
+    .flatMap((name) => (name[0] === '@' ? callsIn(name) : name));
 }
 
 test('systemd finds no fault in the unit, and little exposure', () => {
@@ -27,9 +31,9 @@ test('systemd finds no fault in the unit, and little exposure', () => {
   expect(rated.status).toBe(0);
 });
 
-test("its command serves, with only the system calls and sockets that the unit allows", async () => {
+test('its command serves, with only the system calls and sockets that the unit allows', async () => {
   const root = scratchDirectory();
-  const home = homeAt(under(root)(`/var/lib/${valuesOf('StateDirectory')}`));
+  const home = homeAt(under(root)(`/var/lib/${valuesOf('StateDirectory')[0]}`));
   const token = createToken(home, 'laptop');
   writeFileSync(join(root, 'empty.db'), '');
   configure(home, {
@@ -44,7 +48,13 @@ test("its command serves, with only the system calls and sockets that the unit a
   const { start, ask } = await openNamespace();
   const traced = join(root, 'trace');
   const command = under(root)(valuesOf('ExecStart')[0]).split(' ');
-  const strace = ['strace', '--follow-forks', '--output', traced];
+  const strace = [
+    'strace',
+    '--follow-forks',
+    '--output',
+    traced,
+    `--inject=/${OPTIONAL.source}:error=EPERM`,
+  ];
   const service = start([...strace, ...command], { user: '0:0', cwd: join(root, 'bin'), env });
   await eventually(async () => expect((await ask(7345, '/health')).status).toBe(200));
   const calls = [
@@ -52,17 +62,19 @@ test("its command serves, with only the system calls and sockets that the unit a
     rpc('sql_query', { database: 'app', sql: 'select 1' }),
   ];
   for (const json of calls)
-    expect((await ask(7345, '/mcp', { token, json, host: 'localhost' })).body).toContain('"result"');
+    expect((await ask(7345, '/mcp', { token, json, host: 'localhost' })).body).toContain(
+      '"result"',
+    );
   await service.stop('SIGKILL');
 
   const trace = readFileSync(traced, 'utf8');
   const allowed = valuesOf('SystemCallFilter').flatMap(callsIn);
   const made = new Set(trace.match(/(?<=^\d+ +)\w+(?=\()/gm));
   expect(made).toContain('listen');
-  // Node does without these when they fail, as they do on an older kernel or processor.
-  const optional = /^(pkey_|io_uring_)/;
-  expect([...made].filter((name) => !allowed.includes(name) && !optional.test(name))).toEqual([]);
+  expect([...made].filter((name) => !allowed.includes(name) && !OPTIONAL.test(name))).toEqual([]);
   expect(valuesOf('SystemCallErrorNumber')).toEqual(['EPERM']);
   const families = new Set(trace.match(/(?<=socket(pair)?\()AF_\w+/g));
-  expect(valuesOf('RestrictAddressFamilies')[0].split(' ')).toEqual(expect.arrayContaining([...families]));
+  expect(valuesOf('RestrictAddressFamilies')[0].split(' ')).toEqual(
+    expect.arrayContaining([...families]),
+  );
 });
