@@ -32,7 +32,10 @@ const DRAIN_MS = 25_000;
 export async function serveOverHttp(options: ServeOptions): Promise<void> {
   const { home, roots } = options;
   const { log, logError } = processLog();
+  const tokens = openTokens(home);
   async function readSettings() {
+    // Throws if they cannot be read.
+    tokens.valid();
     const settings = usable(home, await openConfigFile(home).read());
     // Refuses a profile that the settings do not have.
     profileOf(settings.config, options);
@@ -44,7 +47,6 @@ export async function serveOverHttp(options: ServeOptions): Promise<void> {
   const limits = settings.config.serve;
   const access = accessFor(options, limits);
   const { exposed, needsToken } = access;
-  const tokens = openTokens(home);
   const hasTokens = tokens.valid().size > 0;
 
   const { env, pid } = process;

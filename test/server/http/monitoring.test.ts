@@ -1,7 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
+import { dirname } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { MAX_TOOL_LABELS, openMetrics } from '../../../src/server/telemetry/metrics.ts';
@@ -120,7 +121,11 @@ describe('/health', () => {
     expect((await ask('/health/live')).status).toBe(200);
     expect(await (await ask('/health')).json()).toEqual(DOWN);
     expect((await ask('/mcp')).status).toBe(503);
+    mkdirSync(dirname(home.tokens));
+    writeFileSync(home.tokens, '');
+    await eventually(() => expect(log).toMatch(/waiting for the settings.*ENOTDIR/));
     configure(home, {});
+    rmSync(home.tokens);
     await eventually(async () => expect((await ask('/health')).status).toBe(200));
     expect((await ask('/mcp')).status).toBe(401);
   });
