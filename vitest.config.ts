@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const globalSetup = 'test/support/build-once.ts';
@@ -12,6 +13,8 @@ export default defineConfig({
           include: ['test/**/*.test.ts'],
           exclude: ['test/editor/**', 'test/system/**'],
           globalSetup,
+          // These mostly wait for processes, so no core need be left free.
+          maxWorkers: availableParallelism(),
           testTimeout: 30_000,
         },
       },

@@ -23,6 +23,13 @@ function content({ states = [], tools = [], changes = [], switches = {}, setting
 }
 
 describe('the view', () => {
+  test('shows held-back instructions, and does not count them as a tool', () => {
+    const changes = [{ name: '(instructions)', standing: 'changed' }];
+    const [server] = content({ tools: [{ name: 'read' }], changes }).rows;
+    expect(server.description).toContain('1 to review · 1 tool');
+    expect(server.children.map(({ label }) => label)).toEqual(['(instructions)', 'a_read']);
+  });
+
   test.each([
     [[], 'idle', undefined],
     [[['running'], ['running']], 'running for 2 clients', undefined],

@@ -1,6 +1,6 @@
 import type { ServerSetting } from '../../config/servers.ts';
 import type { Offered } from '../../contract/upstream.ts';
-import { type Change, distinct } from '../../policy/pins.ts';
+import { type Change, definitionsIn, distinct } from '../../policy/pins.ts';
 import type { Home } from '../../store/home.ts';
 import { offersIn } from '../../store/servers/offers.ts';
 import { pinsIn } from '../../store/servers/pins.ts';
@@ -13,8 +13,9 @@ export interface Listing {
 
 /** Undefined until the server has once run. */
 export function listingOf(home: Home, key: string, setting: ServerSetting): Listing | undefined {
-  const tools = offersIn(home).get(key, setting)?.tools;
-  return tools && { tools: distinct(tools), changes: pinsIn(home).changes(key, tools) };
+  const offer = offersIn(home).get(key, setting);
+  if (!offer) return undefined;
+  return { tools: distinct(offer.tools), changes: pinsIn(home).changes(key, definitionsIn(offer)) };
 }
 
 /** The changes that the user has yet to accept or block. */

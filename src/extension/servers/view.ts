@@ -79,9 +79,13 @@ function serverRow(key: string, setting: ServerSetting, board: Board) {
       ]
     : [];
   const rest = tools.length - MAX_TOOL_ROWS;
-  const rows = tools
-    .map(({ row }) => row)
-    .sort((a, b) => Number(isWaiting(b)) - Number(isWaiting(a)));
+  // The server's instructions are pinned too, and have a row only while they are held back.
+  const others =
+    listing?.changes.filter(({ name }) => !listing.tools.some((tool) => tool.name === name)) ?? [];
+  const rows = [
+    ...others.map((change) => heldRow(key, change)),
+    ...tools.map(({ row }) => row),
+  ].sort((a, b) => Number(isWaiting(b)) - Number(isWaiting(a)));
   const row: Row = {
     id: `server ${key}`,
     label: key,
@@ -208,7 +212,7 @@ function heldRow(key: string, { name, standing }: Change): Row {
     id: `tool ${name}`,
     label: name,
     description: isBlocked ? standing : `${standing} · held back`,
-    tooltip: ['No client has this tool. Select to review it.'],
+    tooltip: ['No client has this. Select to review it.'],
     icon: isBlocked ? { name: 'circle-slash', tone: 'muted' } : { name: 'shield', tone: 'warning' },
     context: isBlocked ? 'held:blocked' : 'held:waiting',
     command: 'toolgate.reviewHosted',
