@@ -14,11 +14,11 @@ test.each([
 });
 
 test('any password survives percent-encoding', () => {
-  const survives = fc.property(
-    fc.string({ minLength: 1, unit: 'grapheme' }),
-    (password) =>
-      parseRedisUrl(`rediss://:${encodeURIComponent(password)}@cache`).password === password,
-  );
+  const survives = fc.property(fc.string({ minLength: 1, unit: 'grapheme' }), (password) => {
+    expect(parseRedisUrl(`rediss://:${encodeURIComponent(password)}@cache`).password).toBe(
+      password,
+    );
+  });
   fc.assert(survives);
 });
 

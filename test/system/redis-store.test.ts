@@ -91,7 +91,8 @@ test('any range of a result reads the same on another replica', async () => {
     );
     const reads = fc.asyncProperty(place, place, async (offset, length) => {
       const part = await (await there.results()).read(handle, offset, length);
-      return part.size === size && part.bytes.equals(whole.subarray(offset, offset + length));
+      expect(part.size).toBe(size);
+      expect(part.bytes.equals(whole.subarray(offset, offset + length))).toBe(true);
     });
     await fc.assert(reads, { numRuns: 40 });
   }
@@ -130,6 +131,8 @@ test('a closed connection is replaced with no fault, and a read-only server fail
   const clients = async () => /cmd=eval/.exec(await redis.ask('CLIENT', 'LIST'));
   const first = (await clients()).input.match(/^id=\d+ /)[0];
   await eventually(async () => expect((await clients()).input).not.toContain(first));
+  await redis.ask('CONFIG', 'SET', 'timeout', '0');
+  await eventually(async () => expect(await clients()).not.toBeNull());
   expect([await check(), logged]).toEqual([undefined, []]);
 
   await redis.ask('REPLICAOF', '127.0.0.1', `${primary.port}`);

@@ -113,11 +113,11 @@ test.each([3000, 400_000])(
       false,
       false,
     ]);
-    for (const key of await redis.keys()) {
-      expect(key).toMatch(/^toolgate:/);
-      if (key.includes('results'))
-        expect(Number(await redis.ask('TTL', key))).toBeCloseTo(86_400, -3);
-    }
+    expect(await redis.keys('toolgate:*')).toHaveLength((await redis.keys()).length);
+    const lives = await Promise.all(
+      (await redis.keys('*results*')).map((key) => redis.ask('TTL', key)),
+    );
+    expect(lives.map(Number)).toEqual(Array(3).fill(expect.closeTo(86_400, -3)));
   },
 );
 
@@ -205,10 +205,12 @@ test('the audit goes to the log, and no call is made while the log is not read',
 test('TLS is verified, with a client certificate, and the password shows nowhere', async () => {
   const ca = await createAuthority();
   const { certFile, keyFile } = await ca.issue();
-  const { port } = await startRedis((port) => [
-    ...['--port', '0', '--tls-port', `${port}`, '--tls-ca-cert-file', ca.certFile],
-    ...['--tls-cert-file', certFile, '--tls-key-file', keyFile, '--requirepass', PASSWORD],
-  ]);
+  const { port } = await startRedis((port) =>
+    [
+      ['--port', '0', '--tls-port', `${port}`, '--tls-ca-cert-file', ca.certFile],
+      ['--tls-cert-file', certFile, '--tls-key-file', keyFile, '--requirepass', PASSWORD],
+    ].flat(),
+  );
   const network = {
     caFiles: [ca.certFile],
     clientCertificates: [{ host: `127.0.0.1:${port}`, cert: certFile, key: keyFile }],
