@@ -108,8 +108,9 @@ spec:
             - { name: settings, mountPath: /etc/toolgate, readOnly: true }
             - { name: tmp, mountPath: /tmp }
       volumes:
+        # Long results alone pass 1Gi before the oldest go, and a pod past this limit is evicted.
         - name: home
-          emptyDir: { sizeLimit: 1Gi }
+          emptyDir: { sizeLimit: 2Gi }
         - name: tokens
           secret: { secretName: toolgate-tokens }
         - name: settings

@@ -24,7 +24,7 @@ export interface Token {
 export interface Tokens {
   /** The token with this value, as the folder stands now. */
   find(value: string): Token | undefined;
-  /** The hashes of those that are valid now. The same set comes back until they change. */
+  /** The hashes of those that are valid now. */
   valid(): ReadonlySet<string>;
 }
 
@@ -32,6 +32,8 @@ const PREFIX = 'toolgate_';
 /** Lower case, since some file systems would take two spellings for one name. */
 const NAME = /^[a-z0-9][a-z0-9_.-]{0,31}$/;
 const SHA256 = /^[0-9a-f]{64}$/;
+/** A file that is written in place, as cp and scp do, leaves its folder's stamp as it was. */
+const REREAD_MS = 1000;
 
 function pathOf(home: Home, name: string): string {
   if (NAME.test(name)) return join(home.tokens, `${name}.json`);
@@ -86,7 +88,7 @@ export function openTokens(home: Home): Tokens {
   let last: { stamp: string; known: [Buffer, Token][]; hashes: Set<string> } | undefined;
 
   function current() {
-    const stamp = stampOf(home.tokens);
+    const stamp = `${stampOf(home.tokens)} ${Math.floor(performance.now() / REREAD_MS)}`;
     if (last?.stamp === stamp) return last;
     const tokens = listTokens(home);
     return (last = {

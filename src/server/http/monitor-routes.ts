@@ -65,10 +65,8 @@ export function openMonitorRoutes(options: Options, { metrics, log }: Monitoring
     const profile = authenticate(access, tokens, headers)?.profile ?? options.profile;
     // The labels name tools that a profile may be there to hide.
     if (profile !== undefined && profile !== METRICS_PROFILE) {
-      throw new Refusal(
-        403,
-        `Use a token with no profile, or with the profile "${METRICS_PROFILE}".`,
-      );
+      const message = `The profile "${profile}" cannot read metrics. Use a token with the profile "${METRICS_PROFILE}".`;
+      throw new Refusal(403, message);
     }
     const body = await metrics.render({ ...(await health()), sessions: clients.sessionCount() });
     return { status: 200, type: metrics.contentType, body };

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
@@ -7,7 +7,7 @@ import { defaultConfig } from '../../../src/config/parse.ts';
 import { decideOnName } from '../../../src/policy/decide.ts';
 import { compilePolicy } from '../../../src/policy/network-policy.ts';
 import { accessFor, checkSite } from '../../../src/server/http/access.ts';
-import { revokeToken } from '../../../src/store/tokens.ts';
+import { createToken, revokeToken } from '../../../src/store/tokens.ts';
 import { runCli } from '../../support/client.ts';
 import { allowing } from '../../support/engine.ts';
 import { auditOf, everythingIn, scratchDirectory, scratchHome } from '../../support/home.ts';
@@ -170,6 +170,22 @@ describe('tokens', () => {
     expect((await closed)[0]).toBe(1008);
     expect((await answer).body.error.message).toBe('FAILED: The token was revoked.');
     await eventually(async () => expect((await auditOf(home))[0].status).toBe('CANCELLED'));
+  });
+
+  test('one whose file is overwritten in place gives way to its successor', async () => {
+    const [home, seed] = [scratchHome(), scratchHome()];
+    const service = await startService(home);
+    const socket = service.openSocket();
+    await once(socket, 'open');
+    const closed = once(socket, 'close');
+
+    const token = createToken(seed, 'alice');
+    writeFileSync(join(home.tokens, 'alice.json'), readFileSync(join(seed.tokens, 'alice.json')));
+    expect((await closed)[0]).toBe(1008);
+    await eventually(async () =>
+      expect((await service.send(rpc('ping'), { token })).status).toBe(200),
+    );
+    expect((await service.send(rpc('ping'))).status).toBe(401);
   });
 
   test('--no-auth needs none, but still refuses a wrong one', async () => {

@@ -149,6 +149,14 @@ describe('/metrics', () => {
     expect(body.error.message).toMatch(/^DENIED/);
   });
 
+  test('names the profile that a token has from --profile, when it refuses', async () => {
+    const home = scratchHome({ profiles: { narrow: {} } });
+    const service = await startService(home, { args: ['--profile', 'narrow'] });
+    const { status, body } = await get(service, '/metrics', { token: service.token });
+    expect(status).toBe(403);
+    expect(body.error.message).toMatch(/^The profile "narrow" cannot read metrics/);
+  });
+
   test('counts calls by tool and status, under no name that a caller made up', async () => {
     const service = await startService(scratchHome());
     const { call } = await service.connect();

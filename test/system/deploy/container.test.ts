@@ -95,6 +95,11 @@ describe('the Kubernetes manifest', () => {
     );
   });
 
+  test('leaves the home more room than the 1 GB of results that it keeps', () => {
+    const { sizeLimit } = pod.volumes.find(({ name }) => name === 'home').emptyDir;
+    expect(Number(sizeLimit.replace(/Gi$/, ''))).toBeGreaterThan(1);
+  });
+
   /** Writes a ConfigMap's or a Secret's volume as the kubelet does: behind links, in one step. */
   function project(volume, files) {
     const folder = at(server.volumeMounts.find(({ name }) => name === volume).mountPath);
