@@ -26,7 +26,7 @@ const RULES = {
   },
   description:
     "Rules on arguments, by the server's name for a tool, or `*` for all: " +
-    '`{"write_file": {"allow": {"path": ["/work/notes/**"]}}}`.',
+    '`{"write_file": {"allow": {"path": ["/srv/notes/**"]}}}`.',
 } as const;
 
 const SERVER = {
