@@ -1,9 +1,5 @@
 import { expect, test } from 'vitest';
-import { convertOpenApi } from '../../src/authoring/openapi/convert.ts';
-import { BUILT_IN_TOOLS } from '../../src/tools/built-in.ts';
-import { settingsSource } from '../../src/tools/own/sources.ts';
-import { fc } from '../support/property.ts';
-import { body, load, object, post, ref, string, strings } from './openapi.ts';
+import { body, object, post, ref, string, strings } from './openapi.ts';
 
 test('a JSON body has an input for each member, through allOf and cycles, and sends no default', async () => {
   const schemas = {

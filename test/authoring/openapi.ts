@@ -1,8 +1,5 @@
-import { stringify } from 'yaml';
 import { convertOpenApi } from '../../src/authoring/openapi/convert.ts';
-import { BUILT_IN_TOOLS } from '../../src/tools/built-in.ts';
-import { settingsSource } from '../../src/tools/own/sources.ts';
-import { imported, SECRET } from '../support/import.ts';
+import { imported } from '../support/import.ts';
 
 export const string = { type: 'string' };
 export const strings = { type: 'array', items: string };

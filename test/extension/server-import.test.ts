@@ -1,7 +1,4 @@
-import { tmpdir } from 'node:os';
 import { describe, expect, test } from 'vitest';
-import { CLIENTS } from '../../src/extension/clients/catalog.ts';
-import { planImport } from '../../src/extension/servers/import/plan.ts';
 import { entriesTyped } from '../../src/extension/servers/import/typed.ts';
 import { entry, imported, KEY, onDisk } from './server-import.ts';
 

@@ -7,7 +7,6 @@ import { CLIENTS } from '../../src/extension/clients/catalog.ts';
 import { candidatesAmong } from '../../src/extension/servers/import/candidates.ts';
 import { planImport } from '../../src/extension/servers/import/plan.ts';
 import { findSources, readSources } from '../../src/extension/servers/import/sources.ts';
-import { fc } from '../support/property.ts';
 
 export const KEY = 'q7Zr2Lw9Xc4Vb8Nm1Ks5';
 export const AROUND = { userHome: '/home/u', hosted: {} };
