@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { connect } from 'node:net';
 import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'playwright-core';
 import { vi } from 'vitest';
 import type * as vscode from 'vscode';
@@ -21,7 +22,15 @@ export async function openWindow(
   const socketPath = `${folder}.sock`;
   page.setDefaultTimeout(SOON.timeout);
   await page.goto(`${url}?${query}`);
-  await vi.waitUntil(() => existsSync(socketPath), { timeout: 90_000 });
+  await vi.waitUntil(
+    async () => {
+      // code-server can miss a workspace file's folders the first time that it opens one.
+      const isBare = await page.getByText('You have not yet added a folder').isVisible();
+      if (isBare) await sleep(2000).then(() => existsSync(socketPath) || page.reload());
+      return existsSync(socketPath);
+    },
+    { timeout: 90_000 },
+  );
 
   const quickInput = page.locator('.quick-input-widget');
   const view = (name: ViewName) =>
