@@ -155,8 +155,9 @@ test("a tool's checkbox switches it off for a connected client, and on again", a
 test('tools can be switched while calls keep the view redrawing', async () => {
   const stream = setInterval(() => void get('/users').catch(() => {}), 50);
   onTestFinished(() => clearInterval(stream));
-  await window.row('Tools', 'tcp_connect').getByRole('checkbox').click({ delay: 500 });
-  await window.row('Tools', 'tcp_connect, off').waitFor();
+  // Not tcp_connect, whose own row may still be due a redraw from the last test.
+  await window.row('Tools', 'read_result').getByRole('checkbox').click({ delay: 500 });
+  await window.row('Tools', 'read_result, off').waitFor();
 
   for (const after of [/^http_request, off/, /^http_request, \d/]) {
     const box = await vi.waitUntil(() => window.row('Tools', 'http_request').boundingBox(), SOON);
