@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { delimiter, posix, resolve, win32 } from 'node:path';
 import which from 'which';
+import { expandTilde } from '../home.ts';
 import { searchPath } from './environment.ts';
 
 export interface Whereabouts {
@@ -38,7 +38,7 @@ export function candidatesFor({ program, cwd, env }: Whereabouts, platform = pro
     platform !== 'win32' || WINDOWS_PROGRAMS.includes(paths.extname(program).toLowerCase());
   return folders.flatMap((folder) =>
     (complete ? [''] : WINDOWS_PROGRAMS).map((ending) =>
-      paths.resolve(folder, expandHome(program) + ending),
+      paths.resolve(folder, expandTilde(program) + ending),
     ),
   );
 }
@@ -49,11 +49,7 @@ export function isFolder(path: string): boolean {
 
 /** A folder from the settings, which may start with `~` or be relative to `base`. */
 export function resolveFolder(base: string, folder = '.'): string {
-  return resolve(base, expandHome(folder));
-}
-
-function expandHome(path: string): string {
-  return path.replace(/^~(?=$|[\\/])/, homedir);
+  return resolve(base, expandTilde(folder));
 }
 
 function isPath(program: string, platform: NodeJS.Platform): boolean {
