@@ -3,11 +3,13 @@ import { type BuildOptions, build } from 'esbuild';
 import { CONFIG_SCHEMA } from '../src/config/schema.ts';
 import { BUILT_IN_TOOLS } from '../src/tools/built-in.ts';
 import { copyKeyrings, keyringsBesideChunks } from './build/keyrings.ts';
+import { buildLoader } from './build/loader.ts';
 import { oneFirstChunk } from './build/one-first-chunk.ts';
 import { precompile } from './build/precompile.ts';
 import { withoutSdkValidator } from './build/sdk-validator.ts';
 import { buildSplitCommonJs } from './build/split-commonjs.ts';
 import { bundledSqlite } from './build/sqlite.ts';
+import { withoutUnusedSchemas } from './build/unused-schemas.ts';
 import { bundledWorker } from './build/worker.ts';
 
 const outdir = process.argv[2] ?? 'dist';
@@ -30,27 +32,22 @@ const pages = (await readdir('src/webview', { withFileTypes: true })).filter((en
 
 await rm(outdir, { recursive: true, force: true });
 await Promise.all([
-  build({
+  buildSplitCommonJs({
     ...shared,
-    entryPoints: { toolgate: 'src/server/main.ts' },
+    entryPoints: ['src/server/main.ts'],
     // Each `import()` becomes a file of its own, so start-up reads only what tools/list needs.
-    format: 'esm',
-    splitting: true,
+    entryNames: 'chunks/main-[hash]',
     chunkNames: 'chunks/[name]-[hash]',
-    // Bundled CommonJS libraries still require Node's own modules, and ask for their file's name.
-    define: { __filename: 'import.meta.filename' },
-    banner: {
-      js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);",
-    },
     plugins: [
       precompile({ config: CONFIG_SCHEMA, ...toolSchemas }),
       oneFirstChunk('src/server/stdio/serve.ts'),
       withoutSdkValidator,
+      withoutUnusedSchemas,
       keyringsBesideChunks,
       bundledWorker(shared),
       bundledSqlite(shared),
     ],
-  }),
+  }).then((files) => buildLoader(shared, files)),
   buildSplitCommonJs({
     ...shared,
     entryPoints: { extension: 'src/extension/main.ts' },

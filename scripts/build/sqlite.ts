@@ -14,13 +14,16 @@ export function bundledSqlite(options: BuildOptions): Plugin {
     name: 'bundled-sqlite',
     setup: (server) =>
       server.onLoad({ filter: /sqlite[\\/]entry\.ts$/ }, async () => {
-        const { outdir = '', banner } = server.initialOptions;
+        const { outdir = '' } = options;
         const { metafile } = await build({
           ...options,
           entryPoints: ['src/tools/sql-query/sqlite/main.ts'],
           entryNames: 'chunks/sqlite/dist/main-[hash]',
           format: 'esm',
-          banner,
+          // Bundled CommonJS libraries still require Node's own modules.
+          banner: {
+            js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);",
+          },
           metafile: true,
         });
         for (const part of ['prebuilds', 'LICENSE']) {

@@ -18,7 +18,7 @@ export function bundledWorker(options: BuildOptions): Plugin {
           metafile: true,
         });
         const [name] = Object.keys(metafile.outputs).map((path) => basename(path));
-        return { contents: `export const WORKER_ENTRY = new URL('./${name}', import.meta.url);` };
+        return { contents: `export const WORKER_ENTRY = import.meta.dirname + '/${name}';` };
       }),
   };
 }

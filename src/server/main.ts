@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { parseArgs } from 'node:util';
 import { CLI_HOME, homeAt } from '../store/home.ts';
 import { type StdioOptions, serveOverStdio } from './stdio/serve.ts';
@@ -19,10 +18,9 @@ function plainStart(): (StdioOptions & { home?: string }) | undefined {
   }
 }
 
-const options = plainStart();
-if (options) {
-  serveOverStdio(homeAt(options.home || CLI_HOME), options);
-} else {
-  const { runCli } = await import('./cli/program.ts');
-  await runCli(import.meta.filename);
+/** `script` is the file that starts this program. */
+export function main(script: string): void {
+  const options = plainStart();
+  if (options) serveOverStdio(homeAt(options.home || CLI_HOME), options);
+  else void import('./cli/program.ts').then(({ runCli }) => runCli(script));
 }

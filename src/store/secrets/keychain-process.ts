@@ -46,10 +46,12 @@ async function perform(account: string, operation: Operation): Promise<Answer> {
   }
 }
 
-if (process.argv[1] === SCRIPT) {
+async function main(): Promise<void> {
   const { account, operation } = (await json(process.stdin)) as {
     account: string;
     operation: Operation;
   };
   process.stdout.write(JSON.stringify(await perform(account, operation)));
 }
+
+if (process.argv[1] === SCRIPT) void main();
