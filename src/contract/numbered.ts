@@ -2,10 +2,10 @@
  * Entries under numbers that it gives out. It is not a Map, whose outgrown tables would keep
  * answered requests alive until a full garbage collection.
  */
-export function openNumbered<T>() {
+export function openNumbered<T>(after = 0) {
   const entries: Record<number, T> = {};
   const get = (id: unknown) => (typeof id === 'number' ? entries[id] : undefined);
-  let lastId = 0;
+  let lastId = after;
   let size = 0;
 
   return {

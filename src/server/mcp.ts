@@ -5,7 +5,6 @@ import {
   ProtocolErrorCode,
   type Result,
   type Server,
-  type ServerContext,
 } from '@modelcontextprotocol/server';
 import type { Caller } from '../contract/caller.ts';
 import { Failure, toFailure } from '../contract/failure.ts';
@@ -14,11 +13,13 @@ import { type Fields, RELAYED_LISTS, RELAYED_METHODS, RpcFailure } from '../cont
 import type { Engine } from '../engine/engine.ts';
 import type { Call } from '../engine/parts.ts';
 import { isRelayedError } from '../tools/tool.ts';
+import type { CallLane } from './call-lane.ts';
 import { InstructedServer } from './instructed.ts';
 import { pageOf } from './library.ts';
 import { type How, servePeers } from './peers.ts';
 import { progressReporter } from './progress.ts';
 import { toCallResult, toProtocolError } from './replies.ts';
+import type { Request } from './request.ts';
 import { serveTasks, TASK_CAPABILITIES, takesTask } from './tasks.ts';
 
 /** All are declared from the start, since a server may be added to the settings at any time. */
@@ -31,13 +32,12 @@ const CAPABILITIES = {
   ...TASK_CAPABILITIES,
 };
 
-type Request = ServerContext['mcpReq'];
-
 /** The engine as one connection's MCP server, in whichever era the SDK settles on. */
 export function createMcpServer(
   engine: Engine,
   caller: Caller,
   onClient: (name: string) => void,
+  lane: CallLane,
 ): Server {
   const server = new InstructedServer({ capabilities: CAPABILITIES }, () =>
     engine.instructions(caller),
@@ -164,18 +164,22 @@ export function createMcpServer(
     }
   });
 
+  const handle = lane.watching(server, (method, params, request) =>
+    answer(method, params, request).catch((error: unknown) => {
+      throw error instanceof Failure ? toProtocolError(error) : error;
+    }),
+  );
   // tools/call is handled here too. A registered handler would have the SDK refuse arguments that
   // can be coerced, with no audit record, and parse every request and result once more.
   server.fallbackRequestHandler = ({ method, params = {} }, { mcpReq }) =>
-    answer(method, params, mcpReq).catch((error: unknown) => {
-      throw error instanceof Failure ? toProtocolError(error) : error;
-    });
+    handle(method, params, mcpReq);
 
   const stopWatching = engine.watchTools(() => void server.sendToolListChanged().catch(() => {}));
   const stopListening = engine.listen(caller, peers.notify);
   server.onclose = () => {
     stopWatching();
     stopListening();
+    lane.close();
     tasks.close();
     peers.close();
     for (const uri of subscriptions.keys()) unsubscribe(uri);

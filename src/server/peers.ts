@@ -5,7 +5,6 @@ import {
   ProtocolError,
   ProtocolErrorCode,
   type Server,
-  type ServerContext,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/server';
 import { onAbort, unlessAborted } from '../contract/abort.ts';
@@ -15,6 +14,7 @@ import type { Fields, Message, Peer } from '../contract/peer.ts';
 import type { Call } from '../engine/parts.ts';
 import type { ToolResult } from '../tools/tool.ts';
 import { progressReporter } from './progress.ts';
+import type { Request } from './request.ts';
 
 /*
  * How a hosted server reaches the client during a call. An old-era client is sent requests. A new-era
@@ -22,7 +22,6 @@ import { progressReporter } from './progress.ts';
  * The call itself runs on meanwhile, so it is approved, limited and audited once.
  */
 
-type Request = ServerContext['mcpReq'];
 type Outcome = ToolResult | Failure;
 export type How = Pick<Call, 'signal' | 'progress' | 'peer'>;
 

@@ -1,7 +1,5 @@
-import type { ServerContext } from '@modelcontextprotocol/server';
 import type { Fields } from '../contract/peer.ts';
-
-type Request = ServerContext['mcpReq'];
+import type { Request } from './request.ts';
 
 /** Reports to whichever request `current` gives, if that asked for it. */
 export function progressReporter(current: () => Request) {

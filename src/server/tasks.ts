@@ -6,7 +6,6 @@ import {
   ProtocolErrorCode,
   type Result,
   type Server,
-  type ServerContext,
 } from '@modelcontextprotocol/server';
 import { onAbort, unlessAborted } from '../contract/abort.ts';
 import { ANY_OBJECT } from '../contract/any-object.ts';
@@ -16,6 +15,7 @@ import type { Call } from '../engine/parts.ts';
 import { isRecord } from '../schema/json-schema.ts';
 import type { ToolResult } from '../tools/tool.ts';
 import { toCallResult } from './replies.ts';
+import type { Request } from './request.ts';
 
 /*
  * MCP tasks, in both forms. In 2025-11-25 the client asks for a task, and fetches its result with
@@ -34,7 +34,6 @@ export const TASK_CAPABILITIES = {
   extensions: { [EXTENSION]: {} },
 };
 
-type Request = ServerContext['mcpReq'];
 type Outcome = ToolResult | Failure;
 type Run = (how: Pick<Call, 'signal' | 'progress'>) => Promise<Outcome>;
 

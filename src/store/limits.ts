@@ -1,6 +1,6 @@
 import { parseRate } from '../config/rate.ts';
 import { Failure } from '../contract/failure.ts';
-import { batched } from './batch.ts';
+import { batched, soon } from './batch.ts';
 import type { Home } from './home.ts';
 import { type Admission, openTickets, type Tickets } from './tickets.ts';
 
@@ -26,8 +26,9 @@ export function limiterOver(tickets: Counter): Limiter {
   function gateFor(setting: string, key: string, limit: string): () => Promise<void> {
     const rate = parseRate(limit);
     if (!rate) return async () => {};
-    const ask = batched((callers: void[]) =>
-      tickets.take(`${setting}.${key}`, rate, callers.length),
+    const ask = batched(
+      (callers: void[]) => tickets.take(`${setting}.${key}`, rate, callers.length),
+      soon,
     );
 
     return async () => {

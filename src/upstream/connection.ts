@@ -10,6 +10,7 @@ import { isSecretName, redactLine } from '../policy/redact.ts';
 import type { Settings } from '../store/config-file.ts';
 import { resolveFolder } from '../store/process/locate.ts';
 import { type Audience, openAudience } from './audience.ts';
+import { type CallLane, openCallLane } from './call-lane.ts';
 import { START_SECONDS, shakeHands } from './handshake.ts';
 import type { Premises } from './host.ts';
 import { launchOf, rootsFor } from './launch.ts';
@@ -28,6 +29,8 @@ export interface Connection {
   audience: Audience;
   mask: Mask;
   pid?: number;
+  /** Only a local server of the old era has one. */
+  lane?: CallLane;
   /** The level that an old-era server was last told. */
   logLevel?: string;
   /** Aborts when it is over, with a Failure that says why. */
@@ -196,6 +199,7 @@ export function connect(occasion: Occasion) {
       audience,
       mask,
       pid: local?.pid,
+      lane: local && era === 'legacy' ? openCallLane(local) : undefined,
       ended: signal,
       refresh,
       explain,

@@ -73,18 +73,19 @@ export async function exchange(
 function askOnce(
   connection: Connection,
   { method, params }: Message,
-  { peer }: ToolContext,
+  { peer, signal }: ToolContext,
   options: RequestOptions,
 ): Promise<Fields> {
-  const { client, offer } = connection;
+  const { client, offer, lane } = connection;
   const level = peer?.logLevel;
   if (level && level !== connection.logLevel && offer.capabilities.logging) {
     connection.logLevel = level;
     client.request({ method: 'logging/setLevel', params: { level } }, ANY_OBJECT).catch(() => {});
   }
-  const sent = { ...params, _meta: peer?.meta };
   const tool = method === 'tools/call' && offer.tools.find(({ name }) => name === params?.name);
   const needsTask = tool && isRecord(tool.execution) && tool.execution.taskSupport === 'required';
+  if (tool && !needsTask && lane) return lane(params ?? {}, peer?.meta, signal, options.onprogress);
+  const sent = { ...params, _meta: peer?.meta };
   if (needsTask) return asTask(connection, sent, options);
   return client.request({ method, params: sent }, ANY_OBJECT, options);
 }

@@ -116,10 +116,9 @@ export async function startStdio(
 /** None if the text is not JSON-RPC, like a line of a JSON log. */
 function messagesIn(text: string): JSONRPCMessage[] {
   try {
-    const values = [JSON.parse(text) as unknown].flat();
-    return values
-      .filter(isRecord)
-      .filter(({ jsonrpc }) => jsonrpc === '2.0')
+    const parsed: unknown = JSON.parse(text);
+    return (Array.isArray(parsed) ? parsed : [parsed])
+      .filter((value): value is Fields => isRecord(value) && value.jsonrpc === '2.0')
       .map(
         (value) => (typeof value.method === 'string' ? value : asAnswer(value)) as JSONRPCMessage,
       );

@@ -100,7 +100,7 @@ export function throughCache(cache: HttpCache): (hop: Hop) => Promise<CachedResp
       const confirmed = { ...served(entry), headers, protocol: response.protocol };
       // What kept the entry off the disk, such as a cookie, need not show in its stored fields.
       const confidential = slot.confidential || entry.label.heldBy !== undefined;
-      await keep(hop, { ...slot, confidential }, flight, confirmed);
+      await keep(hop, { ...slot, confidential }, flight, confirmed, entry);
       return { ...confirmed, cache: { outcome: 'revalidated', age: 0 } };
     }
     const stale = standInFor(response, entry, slot);
@@ -108,7 +108,7 @@ export function throughCache(cache: HttpCache): (hop: Hop) => Promise<CachedResp
       flight.setShared(false);
       return stale;
     }
-    const notKept = await keep(hop, slot, flight, response, unfit);
+    const notKept = await keep(hop, slot, flight, response, entry, unfit);
     const reason = hop.terms.cacheTtl === 0 ? 'cache_ttl is 0' : notKept;
     return { cache: reason ? { outcome: 'bypass', reason } : { outcome: 'miss' }, ...response };
   }
@@ -119,6 +119,7 @@ export function throughCache(cache: HttpCache): (hop: Hop) => Promise<CachedResp
     slot: Slot,
     flight: Flight,
     response: HttpResponse,
+    older: Entry | undefined,
     unfit?: string,
   ) {
     const stored = { receivedAt: Date.now(), ...response };
@@ -130,7 +131,8 @@ export function throughCache(cache: HttpCache): (hop: Hop) => Promise<CachedResp
     if (reason) {
       flight.setShared(false);
       // An older entry must not outlive its replacement. An error replaces nothing.
-      if (response.status < 429) await cache.remove(slot.key);
+      const mayHaveOlder = older !== undefined || hop.terms.cacheTtl === 0;
+      if (mayHaveOlder && response.status < 429) await cache.remove(slot.key);
       return reason;
     }
     const seconds = lifetimeOf(stored, slot.fallback) - ageOf(stored, stored.receivedAt);

@@ -5,8 +5,7 @@ import { MAX_LABEL } from '../../engine/call.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Visitor } from '../../store/live.ts';
 import type { Token, Tokens } from '../../store/tokens.ts';
-import { followListens } from '../library.ts';
-import { createMcpServer } from '../mcp.ts';
+import { serveMcp } from '../serving.ts';
 import { type Connection, openConnection } from './connection.ts';
 import { Refusal, unavailable } from './refusal.ts';
 
@@ -57,12 +56,9 @@ export function openClients({ engine, tokens, limits, profile, onError, adopts }
     if (closed) throw unavailable(closed);
     if (token && !tokens.valid().has(token.sha256)) throw new Refusal(401, REVOKED);
     const caller = { id: randomUUID(), name: token?.name, profile: token?.profile ?? profile };
-    const createServer = () =>
-      createMcpServer(engine, caller, (name) => (client.name = name.slice(0, MAX_LABEL)));
+    const onClient = (name: string) => (client.name = name.slice(0, MAX_LABEL));
     const connection = openConnection({
-      createServer,
-      onServing: (wire) => followListens(wire, engine, caller),
-      onError,
+      serve: (transport) => serveMcp(transport, { engine, caller, onClient, onError }),
       pooled: to === pools,
     });
     const client: Client = {

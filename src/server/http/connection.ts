@@ -3,14 +3,12 @@ import {
   type JSONRPCRequest,
   ProtocolErrorCode,
   type RequestId,
-  type Server,
   SUBSCRIPTION_ID_META_KEY,
   type Transport,
 } from '@modelcontextprotocol/server';
-import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { openNumbered } from '../../contract/numbered.ts';
 import { SERVER_ERROR } from '../replies.ts';
 import { batchProblem, classify, errorReply, gatherReplies } from '../stdio/json-rpc.ts';
-import { openNumbered } from './numbered.ts';
 
 /** The way back to the sender of a message. */
 export interface Outlet {
@@ -32,10 +30,7 @@ export interface Connection {
 }
 
 interface Options {
-  createServer: () => Server;
-  /** Is shown the channel once the SDK serves it. */
-  onServing?: (transport: Transport) => void;
-  onError: (error: Error) => void;
+  serve: (transport: Transport) => { close(): Promise<void> };
   /** Several clients use it, so each is sent only what belongs to a request of its own. */
   pooled: boolean;
 }
@@ -50,7 +45,7 @@ const CANCELLED = 'notifications/cancelled';
  * One MCP server, which lasts across requests as it does over stdio. Requests are numbered afresh
  * on the way in, so that two with the same id cannot get each other's answers.
  */
-export function openConnection({ createServer, onServing, onError, pooled }: Options): Connection {
+export function openConnection({ serve, pooled }: Options): Connection {
   const open = openNumbered<{ request: JSONRPCRequest; outlet: Outlet }>();
   let revision: unknown;
   let closed: string | undefined;
@@ -133,9 +128,7 @@ export function openConnection({ createServer, onServing, onError, pooled }: Opt
       entry.outlet.answer(ending ? { ...message, id, result: ending } : { ...message, id });
     },
   };
-  // Despite its name, this serves either era on any lasting channel.
-  const serving = serveStdio(createServer, { transport: wire, onerror: onError });
-  onServing?.(wire);
+  const serving = serve(wire);
 
   const connection: Connection = {
     receive(value, outlet) {

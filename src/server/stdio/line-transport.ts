@@ -7,6 +7,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { splitLines } from '../../contract/line-splitter.ts';
 import { lineWriter } from '../../contract/line-writer.ts';
+import { soon } from '../../store/batch.ts';
 import { SERVER_ERROR } from '../replies.ts';
 import {
   type Answer,
@@ -28,7 +29,7 @@ const DRAIN_MS = 1500;
  * outlives an oversize line, and finishes quick calls after the end of input.
  */
 export function lineTransport(input: Readable, output: Writable): Transport {
-  const { write, flush } = lineWriter(output, setImmediate);
+  const { write, flush } = lineWriter(output, soon);
   const writeReply: Answer = (reply) => reply && write(reply);
   /** A list for each id, since scripts reuse theirs. */
   const waiting = new Map<RequestId, Answer[]>();

@@ -1,4 +1,3 @@
-import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { STDIO_CALLER } from '../../contract/caller.ts';
 import { PRODUCT } from '../../contract/product.ts';
 import { MAX_LABEL } from '../../engine/call.ts';
@@ -8,8 +7,7 @@ import { presenceIn } from '../../store/live.ts';
 import { hostsItself } from '../../store/servers/nesting.ts';
 import { BUILT_IN_TOOLS } from '../../tools/built-in.ts';
 import { processLog } from '../json-log.ts';
-import { followListens } from '../library.ts';
-import { createMcpServer } from '../mcp.ts';
+import { serveMcp } from '../serving.ts';
 import { lineTransport } from './line-transport.ts';
 
 /** How long a client that has stopped writing gets to read our last replies. */
@@ -39,8 +37,7 @@ export function serveOverStdio(home: Home, options: StdioOptions): void {
   const announce = (name: string) =>
     presence.announce({ kind: 'server', client: name.slice(0, MAX_LABEL), since: Date.now() });
   const caller = { ...STDIO_CALLER, profile };
-  serveStdio(() => createMcpServer(engine, caller, announce), { transport, onerror: logError });
-  followListens(transport, engine, caller);
+  serveMcp(transport, { engine, caller, onClient: announce, onError: logError });
   log('info', 'serving on stdio', { version: PRODUCT.version, pid: process.pid, home: home.root });
   const sharing =
     port === undefined

@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../../config/schema.ts';
-import { batched } from '../batch.ts';
+import { batched, soon } from '../batch.ts';
 import { type Home, makeDirectory, OWNER_ONLY_FILE } from '../home.ts';
 import { auditFileName, DAY_MS, FULL_FILE_BYTES, pruneAudit } from './files.ts';
 import { type AuditLine, type CallEnd, type CallStart, AUDIT_VERSION as v } from './record.ts';
@@ -29,7 +29,8 @@ interface OpenFile {
   bytes: number;
   /** Calls that have yet to end, plus one while new calls go here. */
   holders: number;
-  append: (record: AuditLine) => Promise<void>;
+  appendStart: (record: AuditLine) => Promise<void>;
+  appendEnd: (record: AuditLine) => Promise<void>;
 }
 
 const LINK_CHECK_MS = 100;
@@ -62,8 +63,16 @@ export function openAuditWriter(home: Home, now: () => number = Date.now): Audit
     makeDirectory(home.audit);
     if (limits) pruneAudit(home, limits, time);
     const fd = openSync(join(home.audit, auditFileName(time, sequence++)), 'ax', OWNER_ONLY_FILE);
-    const append = batched((records: AuditLine[]) => write(file, records));
-    const file: OpenFile = { fd, opened: time, lastSeenLinked: time, bytes: 0, holders: 1, append };
+    const append = (records: AuditLine[]) => write(file, records);
+    const file: OpenFile = {
+      fd,
+      opened: time,
+      lastSeenLinked: time,
+      bytes: 0,
+      holders: 1,
+      appendStart: batched(append, soon),
+      appendEnd: batched(append),
+    };
     current = file;
     return file;
   }
@@ -83,14 +92,14 @@ export function openAuditWriter(home: Home, now: () => number = Date.now): Audit
       const file = fileForNewCall(limits);
       file.holders++;
       try {
-        await file.append({ v, event: 'start', ...call });
+        await file.appendStart({ v, event: 'start', ...call });
       } catch (error) {
         release(file);
         throw error;
       }
       return async (end) => {
         try {
-          await file.append({ v, event: 'end', request_id: call.request_id, ...end });
+          await file.appendEnd({ v, event: 'end', request_id: call.request_id, ...end });
         } finally {
           release(file);
         }

@@ -16,7 +16,10 @@ export function textIn({ text, resource }: Block): string | undefined {
 }
 
 export const textOfAll = (blocks: Block[]) =>
-  blocks.flatMap((block) => textIn(block) ?? []).join('\n');
+  blocks
+    .map(textIn)
+    .filter((text) => text !== undefined)
+    .join('\n');
 
 /** The data of images, sound and binary resources. */
 export function mediaIn(blocks: Block[]): Set<unknown> {

@@ -2,6 +2,7 @@ import { on, once } from 'node:events';
 import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { Server } from '@modelcontextprotocol/server';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { openConnection } from '../../../src/server/http/connection.ts';
 import { checkArguments, mirroredIn } from '../../../src/server/http/new-era.ts';
@@ -118,7 +119,8 @@ test('a WebSocket outlives a bad message', async () => {
 async function withOpenRequest(pooled) {
   const server = new Server({ name: 'test', version: '1' });
   server.fallbackRequestHandler = () => new Promise(() => {});
-  const connection = openConnection({ createServer: () => server, onError() {}, pooled });
+  const serve = (transport) => serveStdio(() => server, { transport });
+  const connection = openConnection({ serve, pooled });
   onTestFinished(() => connection.close('The test is over.'));
   const request = outlet();
   connection.receive(rpc('wait'), request);

@@ -1,0 +1,88 @@
+import {
+  type JSONRPCMessage,
+  type Progress,
+  ProtocolError,
+  type RequestOptions,
+  type Transport,
+} from '@modelcontextprotocol/client';
+import { onAbort } from '../contract/abort.ts';
+import { openNumbered } from '../contract/numbered.ts';
+import type { Fields } from '../contract/peer.ts';
+
+/*
+ * A short way for tools/call to a local server of the old era, in which a result needs no decoding.
+ * The SDK's client would parse each answer twice more and keep a timer that the call already has.
+ */
+
+export type CallLane = ReturnType<typeof openCallLane>;
+
+/** The SDK numbers its own requests from 0. Some servers keep an id in 32 bits. */
+const FIRST_ID = 1e9;
+
+interface Waiting extends Pick<RequestOptions, 'onprogress'> {
+  resolve(result: Fields): void;
+  reject(error: unknown): void;
+}
+
+/** Call it once the SDK's client is connected to the transport. */
+export function openCallLane(transport: Transport) {
+  const waiting = openNumbered<Waiting>(FIRST_ID);
+  const { onmessage: deliver, onclose: tellClient } = transport;
+
+  /** False if the message is left for the SDK. */
+  function take(message: JSONRPCMessage): boolean {
+    if ('method' in message) {
+      const { progressToken, ...progress } = message.params ?? {};
+      const call =
+        message.method === 'notifications/progress' && waiting.get(Number(progressToken));
+      if (call && typeof progress.progress === 'number') call.onprogress?.(progress as Progress);
+      return Boolean(call);
+    }
+    // Some servers give a number back as a string.
+    const call = waiting.take(Number(message.id));
+    if ('result' in message) call?.resolve(withoutResultType(message.result));
+    else
+      call?.reject(
+        new ProtocolError(message.error.code, message.error.message, message.error.data),
+      );
+    return call !== undefined;
+  }
+
+  transport.onmessage = (message, extra) => {
+    if (!take(message)) deliver?.(message, extra);
+  };
+  transport.onclose = () => {
+    tellClient?.();
+    for (const { id } of waiting.list()) waiting.take(id)?.reject(new Error('Connection closed'));
+  };
+
+  return (
+    params: Fields,
+    meta: Fields | undefined,
+    signal: AbortSignal,
+    onprogress?: Waiting['onprogress'],
+  ) => {
+    signal.throwIfAborted();
+    let stopWaiting: () => void;
+    return new Promise<Fields>((resolve, reject) => {
+      const id = waiting.add({ resolve, reject, onprogress });
+      stopWaiting = onAbort(signal, () => {
+        if (!waiting.take(id)) return;
+        const params = { requestId: id, reason: String(signal.reason) };
+        transport
+          .send({ jsonrpc: '2.0', method: 'notifications/cancelled', params })
+          .catch(() => {});
+        reject(signal.reason);
+      });
+      const _meta = meta ? { ...meta, progressToken: id } : { progressToken: id };
+      transport
+        .send({ jsonrpc: '2.0', id, method: 'tools/call', params: { _meta, ...params } })
+        .catch((error: unknown) => waiting.take(id)?.reject(error));
+    }).finally(() => stopWaiting());
+  };
+}
+
+/** It means nothing in the old era, and a client of the new one would act on it. */
+function withoutResultType({ resultType: _resultType, ...result }: Fields): Fields {
+  return result;
+}
