@@ -1,3 +1,5 @@
+import { hasCredentials } from './redact.ts';
+
 /** Each is matched against whole names at the end of a path that is written with `/`. */
 const KINDS: Record<string, RegExp[]> = {
   'an environment file': [
@@ -42,13 +44,29 @@ const PRIVATE_KEYS = [
   /^\{[^{]*"private_key":\s*"-----BEGIN/,
 ];
 
-/** What a path's name says that it is, if that is a credential. */
-export function credentialKind(path: string): string | undefined {
-  return MATCHERS.find(({ pattern }) => pattern.test(path))?.kind;
-}
+/** A password or a long token before a host, or the header that a CI checkout leaves. */
+const GIT_LOGIN =
+  /https?:\/\/(?:[^\s/@:]*:[^\s/@]+|[\w-]{32,})@|extraheader\s*=\s*"?authorization/i;
 
-export function isPrivateKey(start: string): boolean {
+/** Settings that are worth reading, unless a credential has been written into them. */
+const SETTINGS_FILES = [
+  {
+    name: /(?:^|\/)(?:\.git\/(?:[^]*\/)?config(?:\.worktree)?|\.gitconfig)$/i,
+    holdsOne: (text: string) => GIT_LOGIN.test(text),
+  },
+  {
+    name: /(?:^|\/)(?:\.?mcp(?:[_-]config)?|\w*mcp_settings|claude_desktop_config)\.json$/i,
+    holdsOne: hasCredentials,
+  },
+];
+
+/** What a file is, if its path or the start of its text says that it is a credential. */
+export function credentialKind(path: string, start = ''): string | undefined {
+  const named = MATCHERS.find(({ pattern }) => pattern.test(path));
+  if (named) return named.kind;
   // PowerShell's `>` writes UTF-16, whose BOM and zero bytes arrive here as U+FFFD and NUL.
   const text = start.replaceAll('\0', '').replace(/^[\s\ufffd]+/, '');
-  return PRIVATE_KEYS.some((pattern) => pattern.test(text));
+  if (PRIVATE_KEYS.some((pattern) => pattern.test(text))) return 'a private key';
+  const holdsOne = SETTINGS_FILES.some(({ name, holdsOne }) => name.test(path) && holdsOne(text));
+  return holdsOne ? 'a settings file with a credential in it' : undefined;
 }

@@ -1,4 +1,4 @@
-import { credentialKind, isPrivateKey } from './credential-files.ts';
+import { credentialKind } from './credential-files.ts';
 import type { Decision } from './decide.ts';
 import { below, covers, literal, type Machine, pathsOf, segmentsOf, spell } from './paths.ts';
 
@@ -73,8 +73,9 @@ export function decideOnFile(policy: FilePolicy, file: FileFacts): FileDecision 
     return { verdict: 'deny', rule: DEFAULT, reason: 'it is a link that leads to no file' };
   }
 
-  const kindOf = (path: string) => credentialKind(spell(segmentsOf(path, policy), policy));
-  const realKind = kindOf(real) ?? (isPrivateKey(file.start ?? '') ? 'a private key' : undefined);
+  const kindOf = (path: string, start?: string) =>
+    credentialKind(spell(segmentsOf(path, policy), policy), start);
+  const realKind = kindOf(real, file.start);
   const kind = realKind ?? kindOf(given);
   if (!kind) return { verdict: 'allow', rule: root.given, reason: 'it is in a root' };
 

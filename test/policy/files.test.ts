@@ -120,6 +120,24 @@ describe('credentials', () => {
   ])('a file that starts with %j: %s', (start, expected) => {
     expect(decideOnFile(POSIX, { ...at('/srv/app/deploy'), start }).verdict).toBe(expected);
   });
+
+  test.each([
+    ['.git/config', '[remote "origin"]\n url = https://me:hunter2@git.example/a.git', 'deny'],
+    [
+      '.git/config',
+      `[remote "origin"]\n url = https://ghp_${'a'.repeat(36)}@git.example/a`,
+      'deny',
+    ],
+    ['.git/modules/a/config', '[http]\n extraheader = AUTHORIZATION: basic eDp5', 'deny'],
+    ['.git/config', '[remote "origin"]\n url = https://me@git.example:8443/a.git', 'allow'],
+    ['.git/config', '[remote "origin"]\n url = ssh://git@git.example/a.git', 'allow'],
+    ['.vscode/mcp.json', '{"env": {"API_TOKEN": "a1b2c3d4e5"}}', 'deny'],
+    ['.mcp.json', '{"headers": {"Authorization": "Bearer a1b2c3d4e5"}}', 'deny'],
+    ['.vscode/mcp.json', '{"env": {"API_TOKEN": "${input:token}"}}', 'allow'],
+    ['docs/git.md', 'url = https://me:hunter2@git.example/a.git', 'allow'],
+  ])('%s with %j: %s', (name, start, expected) => {
+    expect(decideOnFile(POSIX, { ...at(`/srv/app/${name}`), start }).verdict).toBe(expected);
+  });
 });
 
 describe('patterns', () => {

@@ -15,6 +15,11 @@ export function bodyOf(error: unknown): string {
   return typeof text === 'string' ? text : '';
 }
 
+/** A parser's error, which quotes a piece of the text. That could be part of a secret. */
+export function isGarbled(error: unknown): boolean {
+  return error instanceof Error && /^(Syntax|Zod)Error$/.test(error.name);
+}
+
 /** The protocol says 404. Servers that follow the SDK's examples say 400, and name the session. */
 export function isSessionLost(error: unknown): boolean {
   const status = statusOf(error);
@@ -47,8 +52,6 @@ export function explain({ key, mask }: Remote, error: unknown): Failure {
     const message = `The server "${key}" answered HTTP ${status}. ${next}${quote(bodyOf(error))}`;
     return new Failure('FAILED', message.trim(), { status });
   }
-  // A parser's error quotes a piece of the text, which could be part of a secret.
-  const isGarbled = error instanceof Error && /^(Syntax|Zod)Error$/.test(error.name);
-  const why = isGarbled ? 'it sent something that is not JSON-RPC' : quote(messageOf(error));
+  const why = isGarbled(error) ? 'it sent something that is not JSON-RPC' : quote(messageOf(error));
   return new Failure('FAILED', `The connection to the server "${key}" failed: ${why}.`);
 }

@@ -2,6 +2,7 @@ import { type FetchLike, OAuthError } from '@modelcontextprotocol/client';
 import { Failure, messageOf } from '../../contract/failure.ts';
 import { oneLine } from '../../contract/text.ts';
 import { redactLine } from '../../policy/redact.ts';
+import { isGarbled } from './faults.ts';
 import { toRequest, toResponse } from './fetch-shapes.ts';
 import { type Remote, requireConfidential } from './remote.ts';
 
@@ -40,10 +41,9 @@ export function oauthFailure({ mask }: Remote, what: string, error: unknown): Fa
   if (error instanceof Failure) {
     return new Failure(error.code, `${what}: ${mask.apply(error.message)}`, error.details);
   }
-  const isGarbled = error instanceof Error && /^(Syntax|Zod)Error$/.test(error.name);
   const said = messageOf(error).replace(/Invalid OAuth error response.*/s, 'not an OAuth answer');
   const code = error instanceof OAuthError && error.code !== said ? `${error.code}: ` : '';
-  const why = isGarbled ? 'the answer is not what OAuth prescribes' : code + said;
+  const why = isGarbled(error) ? 'the answer is not what OAuth prescribes' : code + said;
   const line = oneLine(redactLine(mask.apply(why)), 300);
   return new Failure('FAILED', `${what}: ${line.replace(/\.$/, '')}.`);
 }
