@@ -2,7 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { basicSettings } from './cases.ts';
 import type { Launch, ToolCall } from './session.ts';
+import type { Stage } from './stage.ts';
 
 export interface Contender {
   name: string;
@@ -37,21 +39,15 @@ export function installPeers(): void {
   execFileSync('npm', ['install', '--ignore-scripts'], { cwd: PEER_DIRECTORY, stdio: 'inherit' });
 }
 
-export function contenders(origin: string, home: string, workspace: string): Contender[] {
+export function contenders(stage: Stage): Contender[] {
+  const { origin, workspace } = stage;
+  const home = stage.makeHome(basicSettings(stage));
   const env = { HOME: home };
   const byUrl = (name: string) => (path: string) => ({ name, arguments: { url: origin + path } });
   const byPath = (name: string) => (file: string, tail?: number) => ({
     name,
     arguments: { path: join(workspace, file), tail },
   });
-
-  // Policy, limits, cache and audit are all on. The limits are raised so that they never refuse.
-  const unreachable = '1000000/s';
-  const rateLimits = { http_request: unreachable, tcp_connect: unreachable };
-  writeFileSync(
-    join(home, 'config.json'),
-    JSON.stringify({ network: { allow: [origin] }, rateLimits }),
-  );
 
   return [
     {

@@ -1,14 +1,11 @@
-import { spawn, spawnSync } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { cpus, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { spawnSync } from 'node:child_process';
+import { cpus } from 'node:os';
 import { contenders, installPeers } from './contenders.ts';
 import { runGatewayRows } from './gateway/rows.ts';
 import { compare } from './measure.ts';
 import { rows } from './rows.ts';
+import { openStage } from './stage.ts';
 import { format, judge, printHeading, printRow } from './table.ts';
-import { makeWorkspace } from './workspace.ts';
 
 /* npm run bench [-- TEXT]: every row, or those whose title has TEXT in it. */
 
@@ -34,15 +31,9 @@ if (process.env.BENCH_OFFLINE) {
 }
 
 async function run(filter: string): Promise<void> {
-  const origin = spawn(process.execPath, [
-    ...process.execArgv,
-    join(import.meta.dirname, 'origin.ts'),
-  ]);
-  const port = Number((await once(origin.stdout, 'data'))[0]);
-  const home = mkdtempSync(join(tmpdir(), 'toolgate-bench-'));
-  const workspace = makeWorkspace();
-  const all = contenders(`http://127.0.0.1:${port}`, home, workspace);
-  const wanted = rows(port).filter(({ title }) => title.includes(filter));
+  const stage = await openStage();
+  const all = contenders(stage);
+  const wanted = rows(stage.port).filter(({ title }) => title.includes(filter));
 
   console.log(`Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0]?.model}`);
   if (wanted.length > 0) printHeading(all.map(({ name }) => name));
@@ -55,9 +46,8 @@ async function run(filter: string): Promise<void> {
         ...judge(row, figures),
       ]);
     }
-    await runGatewayRows(filter, workspace);
+    await runGatewayRows(filter, stage.workspace);
   } finally {
-    origin.kill();
-    for (const folder of [home, workspace]) rmSync(folder, { recursive: true, force: true });
+    stage.close();
   }
 }

@@ -1,23 +1,8 @@
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { MARKER, records } from './records.ts';
 
 /* The loopback origin of the benchmark, in a process of its own. It prints its port. */
-
-function records(bytes: number): string {
-  const record = (id: number) => ({
-    id: 1_000_000 + id,
-    name: `project-${id}`,
-    owner: { login: `user${id % 97}`, admin: id % 5 === 0 },
-    topics: ['network', 'cache', `topic-${id % 13}`],
-    score: id * 1.25,
-    summary: 'A record of about the size and shape that web APIs give.',
-  });
-  const count = Math.round(bytes / JSON.stringify(record(100)).length);
-  return JSON.stringify({
-    marker: 'needle',
-    items: Array.from({ length: count }, (_, id) => record(id)),
-  });
-}
 
 /** Prose, links, highlighted code, tables and definition lists, as documentation generators mix them. */
 function page(bytes: number): string {
@@ -37,15 +22,20 @@ function page(bytes: number): string {
   const sections = Array.from({ length: Math.round(bytes / section(10).length) }, (_, index) =>
     section(index),
   );
-  return `<!DOCTYPE html><html><head><meta charset="utf-8"><title>Manual</title></head><body><h1>needle</h1>${sections.join('')}</body></html>`;
+  return `<!DOCTYPE html><html><head><meta charset="utf-8"><title>Manual</title></head><body><h1>${MARKER}</h1>${sections.join('')}</body></html>`;
 }
 
+const MAKERS = {
+  json: records,
+  html: page,
+  graphql: (bytes: number) => `{"data":${records(bytes)}}`,
+};
 const bodies = new Map<string, Buffer>();
 
-// /json/BYTES or /html/BYTES. Only a path that ends in /cached may be cached.
+// /KIND/BYTES. Only a path that ends in /cached may be cached.
 const server = createServer(({ url = '' }, response) => {
   const [, kind, bytes, cached] = url.split('/');
-  const body = bodies.get(url) ?? Buffer.from((kind === 'html' ? page : records)(Number(bytes)));
+  const body = bodies.get(url) ?? Buffer.from(MAKERS[kind as keyof typeof MAKERS](Number(bytes)));
   bodies.set(url, body);
   response.writeHead(200, {
     'content-type': kind === 'html' ? 'text/html; charset=utf-8' : 'application/json',
