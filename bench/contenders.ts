@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { basicSettings } from './cases.ts';
+import { OURS, oursWith } from './ours.ts';
 import type { Launch, ToolCall } from './session.ts';
 import type { Stage } from './stage.ts';
 
@@ -15,9 +16,6 @@ export interface Contender {
   /** How it reads a file of the workspace, or only its last lines. */
   read?: (file: string, tail?: number) => ToolCall;
 }
-
-export const OURS = 'toolgate';
-export const SERVER = join(import.meta.dirname, '../dist/toolgate.js');
 
 const PEERS = {
   '@mcp-get-community/server-curl': '0.1.0',
@@ -41,8 +39,8 @@ export function installPeers(): void {
 
 export function contenders(stage: Stage): Contender[] {
   const { origin, workspace } = stage;
-  const home = stage.makeHome(basicSettings(stage));
-  const env = { HOME: home };
+  const launch = oursWith(stage, basicSettings(stage)).launch();
+  const { env } = launch;
   const byUrl = (name: string) => (path: string) => ({ name, arguments: { url: origin + path } });
   const byPath = (name: string) => (file: string, tail?: number) => ({
     name,
@@ -52,7 +50,7 @@ export function contenders(stage: Stage): Contender[] {
   return [
     {
       name: OURS,
-      launch: { args: [SERVER, '--home', home, '--root', workspace], env },
+      launch,
       get: byUrl('http_request'),
       markdown: byUrl('http_request'),
       read: byPath('read_local_file'),

@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { cpus } from 'node:os';
-import { contenders, installPeers } from './contenders.ts';
-import { runGatewayRows } from './gateway/rows.ts';
-import { compare } from './measure.ts';
-import { rows } from './rows.ts';
+import { installPeers } from './contenders.ts';
+import { runGatewayTable } from './gateway/table.ts';
+import { runPeerTable } from './peer-table.ts';
+import { runScaleTable } from './scale-table.ts';
 import { openStage } from './stage.ts';
-import { format, judge, printHeading, printRow } from './table.ts';
+import { runToolTable } from './tool-table.ts';
 
 /* npm run bench [-- TEXT]: every row, or those whose title has TEXT in it. */
 
@@ -31,22 +31,12 @@ if (process.env.BENCH_OFFLINE) {
 }
 
 async function run(filter: string): Promise<void> {
-  const stage = await openStage();
-  const all = contenders(stage);
-  const wanted = rows(stage.port).filter(({ title }) => title.includes(filter));
-
   console.log(`Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0]?.model}`);
-  if (wanted.length > 0) printHeading(all.map(({ name }) => name));
+  const stage = await openStage();
   try {
-    for (const row of wanted) {
-      const figures = await compare(all, row.rounds, row.measureFor);
-      printRow([
-        row.title,
-        ...all.map(({ name }) => format(figures.get(name))),
-        ...judge(row, figures),
-      ]);
+    for (const runTable of [runPeerTable, runGatewayTable, runToolTable, runScaleTable]) {
+      await runTable(stage, filter);
     }
-    await runGatewayRows(filter, stage.workspace);
   } finally {
     stage.close();
   }

@@ -1,19 +1,28 @@
-import type { Contender } from './contenders.ts';
-import { openSession, type Session } from './session.ts';
+import { type Launch, openSession, type Session } from './session.ts';
 
 export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
 }
 
+export async function timeOf(call: () => Promise<unknown>): Promise<number> {
+  const started = performance.now();
+  await call();
+  return performance.now() - started;
+}
+
 /** The median time of `count` calls, one after another, after as many to warm up. */
 export async function latency(count: number, call: () => Promise<unknown>): Promise<number> {
   const times: number[] = [];
-  for (let index = 0; index < 2 * count; index++) {
-    const started = performance.now();
-    await call();
-    times.push(performance.now() - started);
-  }
+  while (times.length < 2 * count) times.push(await timeOf(call));
   return median(times.slice(count));
+}
+
+/** The same for as many calls as fit in `ms`, and at least three. */
+export async function latencyWithin(ms: number, call: () => Promise<unknown>): Promise<number> {
+  const end = performance.now() + ms;
+  const times: number[] = [];
+  while (times.length < 6 || performance.now() < end) times.push(await timeOf(call));
+  return median(times.slice(times.length / 2));
 }
 
 /** Calls a second with 32 in flight, after as many to warm up. */
@@ -34,27 +43,26 @@ export async function throughput(count: number, call: () => Promise<unknown>): P
 
 export type Measure = (session: Session) => Promise<number> | number;
 
-/** Each contender's median. Rounds are interleaved, each on a new process, so that drift hits all alike. */
-export async function compare(
-  contenders: Contender[],
-  rounds: number,
-  measureFor: (contender: Contender) => Measure | undefined,
-): Promise<Map<string, number>> {
-  const samples = new Map<string, number[]>();
-  for (let round = 0; round < rounds; round++) {
-    for (const contender of contenders) {
-      const measure = measureFor(contender);
-      if (!measure) continue;
-      const session = await openSession(contender.launch);
-      try {
-        samples.set(contender.name, [
-          ...(samples.get(contender.name) ?? []),
-          await measure(session),
-        ]);
-      } finally {
-        await session.close();
-      }
+/** Takes one figure. */
+export type Trial = () => Promise<number>;
+
+/** Measures on a new process each time. */
+export function measureOn(launch: Launch, measure: Measure): Trial {
+  return async () => {
+    const session = await openSession(launch);
+    try {
+      return await measure(session);
+    } finally {
+      await session.close();
     }
+  };
+}
+
+/** Each trial's median. The rounds are interleaved, so that drift hits all alike. */
+export async function interleave(rounds: number, trials: Trial[]): Promise<number[]> {
+  const samples = trials.map((trial) => ({ trial, figures: [] as number[] }));
+  for (let round = 0; round < rounds; round++) {
+    for (const { trial, figures } of samples) figures.push(await trial());
   }
-  return new Map([...samples].map(([name, values]) => [name, median(values)]));
+  return samples.map(({ figures }) => median(figures));
 }

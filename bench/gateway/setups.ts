@@ -1,13 +1,15 @@
-import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { Pool } from 'undici';
-import { peerFile, SERVER } from '../contenders.ts';
-import { type Launch, openSession, type Session, startProcess } from '../session.ts';
-import { sseClient, streamableClient } from './http-clients.ts';
+import type { Pool } from 'undici';
+import { echoServer, UNREACHABLE } from '../cases.ts';
+import { peerFile } from '../contenders.ts';
+import { sseClient, streamableClient } from '../http-clients.ts';
+import { oursWith } from '../ours.ts';
+import { PORT, startService } from '../service.ts';
+import { type Launch, openSession, type Session } from '../session.ts';
+import type { Stage } from '../stage.ts';
 
-export type Key = 'everything' | 'filesystem' | 'memory';
+/** The official servers, and one with 500 tools. */
+export type Key = 'everything' | 'filesystem' | 'memory' | 'many';
 
 /** Rejects unless the reply holds `expected`. */
 export type Client = (key: Key, tool: string, input: object, expected: string) => Promise<unknown>;
@@ -21,40 +23,30 @@ export interface Running {
 
 export type Setup = (clients: number) => Promise<Running>;
 
-/** The benchmark has a network of its own, so no other program has this port. */
-const PORT = 37_373;
-const START_ATTEMPTS = 600;
-
 const times = <T>(count: number, make: () => Promise<T>) =>
   Promise.all(Array.from({ length: count }, make));
 
 /** The ways for clients to reach these servers. */
 export function setups(
   keys: Key[],
-  home: string,
-  workspace: string,
+  stage: Stage,
 ): Record<'direct' | 'stdio' | 'http' | 'hub', Setup> {
-  const env = { HOME: home };
-  const argsOf = (key: Key) => [
-    peerFile(`@modelcontextprotocol/server-${key}/dist/index.js`),
-    ...(key === 'filesystem' ? [workspace] : []),
-  ];
+  function argsOf(key: Key): string[] {
+    if (key === 'many') return echoServer(500).args;
+    const script = peerFile(`@modelcontextprotocol/server-${key}/dist/index.js`);
+    return key === 'filesystem' ? [script, stage.workspace] : [script];
+  }
   const entries = (more: object) =>
     Object.fromEntries(
       keys.map((key) => [key, { command: process.execPath, args: argsOf(key), ...more }]),
     );
 
-  // Pins, limits and the audit are all on. The limit is raised so that it never refuses.
-  const servers = entries({ shared: true, rateLimit: '1000000/s' });
-  writeFileSync(join(home, 'config.json'), JSON.stringify({ servers }));
-  const hubConfig = join(home, 'hub.json');
-  writeFileSync(hubConfig, JSON.stringify({ mcpServers: entries({}) }));
-
-  const ours = (...args: string[]): Launch => ({ args: [SERVER, '--home', home, ...args], env });
-  const command = (...args: string[]) =>
-    execFileSync(process.execPath, ours(...args).args, { env, encoding: 'utf8', stdio: 'pipe' });
-  for (const key of keys) command('servers', 'restart', key);
-  const token = command('token', 'create', 'bench').trim();
+  // Pins, limits and the audit are all on.
+  const ours = oursWith(stage, { servers: entries({ shared: true, rateLimit: UNREACHABLE }) });
+  const { env } = ours.launch();
+  for (const key of keys) ours.command(['servers', 'restart', key]);
+  const token = ours.command(['token', 'create', 'bench']);
+  const hubConfig = join(stage.makeHome({ mcpServers: entries({}) }), 'config.json');
 
   const prefixing =
     (joint: string) =>
@@ -67,25 +59,10 @@ export function setups(
   });
 
   async function service(launch: Launch, count: number, connect: (pool: Pool) => Promise<Client>) {
-    const { child, close } = startProcess(launch);
-    child.stdout.resume();
-    const pool = new Pool(`http://127.0.0.1:${PORT}`);
-    const stop = () => pool.destroy().then(close);
-    async function whenUp(): Promise<Client> {
-      for (let attempt = 1; ; attempt++) {
-        try {
-          return await connect(pool);
-        } catch (error) {
-          if (attempt === START_ATTEMPTS || child.exitCode !== null) throw error;
-          await sleep(50);
-        }
-      }
-    }
-    const clients = await times(count, whenUp).catch(async (error: unknown) => {
-      await stop();
-      throw error;
-    });
-    return { clients, pids: [child.pid], close: stop };
+    const { connected, pid, close } = await startService(launch, (pool) =>
+      times(count, () => connect(pool)),
+    );
+    return { clients: connected, pids: [pid], close };
   }
 
   /** mcp-hub listens before its servers are connected. */
@@ -108,15 +85,15 @@ export function setups(
       return { clients, ...owning(groups.flat()) };
     },
     async stdio(count) {
-      const sessions = await times(count, () => openSession(ours()));
+      const sessions = await times(count, () => openSession(ours.launch()));
       return { clients: sessions.map(prefixing('_')), ...owning(sessions) };
     },
     http: (count) =>
-      service(ours('serve', '--port', String(PORT)), count, (pool) =>
+      service(ours.launch('serve', '--port', PORT), count, (pool) =>
         streamableClient(pool, token).then(prefixing('_')),
       ),
     hub(count) {
-      const args = [peerFile('mcp-hub/dist/cli.js'), '--port', String(PORT), '--config', hubConfig];
+      const args = [peerFile('mcp-hub/dist/cli.js'), '--port', PORT, '--config', hubConfig];
       return service({ args, env }, count, hubClient);
     },
   };

@@ -1,6 +1,6 @@
 import type { Pool } from 'undici';
-import { splitLines } from '../../src/contract/line-splitter.ts';
-import { openClient, type Receive } from '../session.ts';
+import { splitLines } from '../src/contract/line-splitter.ts';
+import { openClient, type Receive } from './session.ts';
 
 const JSON_TYPE = { 'content-type': 'application/json' };
 

@@ -1,28 +1,31 @@
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { OURS } from '../contenders.ts';
-import { latency, median, throughput } from '../measure.ts';
-import type { Row } from '../rows.ts';
+import { interleave, latency, throughput } from '../measure.ts';
+import { OURS } from '../ours.ts';
+import { MARKER } from '../records.ts';
 import { megabytesOf } from '../session.ts';
-import { format, judge, printHeading, printRow } from '../table.ts';
+import type { Stage } from '../stage.ts';
+import { format, JUDGEMENT, judge, printHeading, printRow, type Row } from '../table.ts';
 import { type Client, type Key, type Running, setups } from './setups.ts';
 
-interface GatewayRow extends Pick<Row, 'title' | 'rounds' | 'higherIsBetter' | 'target'> {
+/* In front of other servers, beside mcp-hub. */
+
+interface GatewayRow extends Row {
   over: 'stdio' | 'http';
   servers: Key[];
   clients: number;
   /** The figure with no gateway is taken off the gateways'. */
   isAdded?: boolean;
-  measure(running: Running): Promise<number>;
+  measure(running: Running, startMs: number): Promise<number>;
 }
 
 /** For start-up work to end before memory is read. */
 const SETTLE_MS = 1000;
 
-const echo = (client?: Client) => () =>
-  (client as Client)('everything', 'echo', { message: 'needle' }, 'needle');
+const echo =
+  (client?: Client, key: Key = 'everything', tool = 'echo') =>
+  () =>
+    (client as Client)(key, tool, { message: MARKER }, MARKER);
 
 function megabytesOfTree(pid: number | undefined): number {
   const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
@@ -46,8 +49,9 @@ async function memoryInUse(running: Running): Promise<number> {
   return memory(running);
 }
 
-const ONE = { servers: ['everything'] as Key[], clients: 1, rounds: 5, target: { times: 2 } };
+const ONE = { servers: ['everything'] as Key[], clients: 1, rounds: 5, targets: [{ times: 2 }] };
 const THREE = { servers: ['everything', 'filesystem', 'memory'] as Key[], clients: 3, rounds: 3 };
+const MANY = { ...ONE, servers: ['many'] as Key[], rounds: 3, over: 'stdio' as const };
 
 const ROWS: GatewayRow[] = [
   ...(['stdio', 'http'] as const).flatMap((over): GatewayRow[] => [
@@ -70,23 +74,34 @@ const ROWS: GatewayRow[] = [
     ...THREE,
     title: 'gateway over stdio, 3 clients and 3 servers, idle, RSS MB',
     over: 'stdio',
-    target: { times: 2 },
+    targets: [{ times: 2 }],
     measure: memory,
   },
   {
     ...THREE,
     title: 'gateway over http, 3 clients and 3 servers, in use, RSS MB',
     over: 'http',
-    target: { times: 1 },
+    targets: [{ times: 1 }],
     measure: memoryInUse,
+  },
+  {
+    ...MANY,
+    title: 'gateway over stdio, 500 tools, spawn to tools/list, ms',
+    measure: async (_running, startMs) => startMs,
+  },
+  {
+    ...MANY,
+    title: 'gateway over stdio, 500 tools, echo, added p50 ms',
+    isAdded: true,
+    measure: ({ clients }) => latency(1000, echo(clients[0], 'many', 'echo_499')),
   },
 ];
 
-export async function runGatewayRows(filter: string, workspace: string): Promise<void> {
+export async function runGatewayTable(stage: Stage, filter: string): Promise<void> {
   const wanted = ROWS.filter(({ title }) => title.includes(filter));
-  if (wanted.length > 0) printHeading(['no gateway', OURS, 'mcp-hub']);
+  if (wanted.length > 0) printHeading(['no gateway', OURS, 'mcp-hub', ...JUDGEMENT]);
   for (const row of wanted) {
-    const [direct = 0, ...gateways] = await compare(row, workspace);
+    const [direct = 0, ...gateways] = await compare(row, stage);
     const [ours = 0, hub = 0] = gateways.map((figure) => figure - (row.isAdded ? direct : 0));
     const figures = new Map(Object.entries({ [OURS]: ours, hub }));
     printRow([
@@ -98,22 +113,12 @@ export async function runGatewayRows(filter: string, workspace: string): Promise
 }
 
 /** The medians with no gateway, with ours and with mcp-hub, over interleaved rounds. */
-async function compare(row: GatewayRow, workspace: string): Promise<number[]> {
-  const home = mkdtempSync(join(tmpdir(), 'toolgate-bench-'));
-  try {
-    const all = setups(row.servers, home, workspace);
-    const contenders = [all.direct, all[row.over], all.hub].map((start) => ({
-      start,
-      samples: [] as number[],
-    }));
-    for (let round = 0; round < row.rounds; round++) {
-      for (const { start, samples } of contenders) {
-        const running = await start(row.clients);
-        samples.push(await row.measure(running).finally(() => running.close()));
-      }
-    }
-    return contenders.map(({ samples }) => median(samples));
-  } finally {
-    rmSync(home, { recursive: true, force: true });
-  }
+function compare(row: GatewayRow, stage: Stage): Promise<number[]> {
+  const all = setups(row.servers, stage);
+  const trials = [all.direct, all[row.over], all.hub].map((start) => async () => {
+    const started = performance.now();
+    const running = await start(row.clients);
+    return row.measure(running, performance.now() - started).finally(() => running.close());
+  });
+  return interleave(row.rounds, trials);
 }
