@@ -1,4 +1,4 @@
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { hasSignIn } from '../src/store/servers/sign-in-slot.ts';
@@ -7,6 +7,7 @@ import { runCli } from './support/client.ts';
 import { configure, everythingIn, scratchHome } from './support/home.ts';
 import { ISSUED, signIn, startProtected } from './support/oauth.ts';
 import { closedPort, startOrigin } from './support/origin.ts';
+import { asMode, modeOf } from './support/platform.ts';
 import { reach } from './support/reach.ts';
 import { KINDS } from './support/remote.ts';
 import { storeInFile } from './support/secrets.ts';
@@ -57,7 +58,7 @@ test('tokens are in an owner-only file that is not among the secrets', async () 
   const { home } = await signedIn();
   const folder = join(home.secrets, 'oauth');
   const file = readdirSync(folder).find((name) => name.endsWith('.json'));
-  expect(statSync(join(folder, file)).mode & 0o777).toBe(0o600);
+  expect(modeOf(join(folder, file))).toBe(asMode(0o600));
   expect((await runCli(home, 'secret', 'list')).stdout).toContain('No secrets');
 });
 

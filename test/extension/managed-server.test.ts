@@ -100,7 +100,8 @@ describe('the supervisor', () => {
     await kill();
     await reaches('running');
     expect(pids().map(isAlive)).toEqual([false, true]);
-    expect(logged).toContain('warn The server was ended by SIGKILL. Starting it again in 10 ms.');
+    const how = process.platform === 'win32' ? 'exited with code 1' : 'was ended by SIGKILL';
+    expect(logged).toContain(`warn The server ${how}. Starting it again in 10 ms.`);
   });
 
   test('pauses longer after each failure, gives up, and starts afresh when asked', async () => {

@@ -78,16 +78,20 @@ test('records from a newer version are refused, not misread', async () => {
   await expect(auditOf(home)).rejects.toThrow(/newer version. Restart/);
 });
 
-test('goes on in a new file when its file has been deleted', async () => {
-  const home = scratchHome();
-  let time = Date.now();
-  const writer = writerOn(home, () => time);
-  await record(writer, startOf('before'));
-  rmSync(home.audit, { recursive: true });
-  time += 200;
-  await record(writer, startOf('after'));
-  expect(idsIn(await auditOf(home))).toBe('after');
-});
+// On Windows, Node 20 cannot remove a folder while a file in it is open.
+test.skipIf(process.platform === 'win32')(
+  'goes on in a new file when its file has been deleted',
+  async () => {
+    const home = scratchHome();
+    let time = Date.now();
+    const writer = writerOn(home, () => time);
+    await record(writer, startOf('before'));
+    rmSync(home.audit, { recursive: true });
+    time += 200;
+    await record(writer, startOf('after'));
+    expect(idsIn(await auditOf(home))).toBe('after');
+  },
+);
 
 test.skipIf(process.platform === 'win32')('only the owner can read it', async () => {
   const home = scratchHome();

@@ -1,4 +1,4 @@
-import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { startEngine } from './engine.ts';
@@ -6,7 +6,7 @@ import { scratchDirectory } from './home.ts';
 
 /** A scratch folder with these files in it. */
 export function folderWith(files = {}) {
-  const folder = realpathSync(scratchDirectory());
+  const folder = scratchDirectory();
   for (const [name, content] of Object.entries<any>(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), content);

@@ -1,14 +1,22 @@
-import { mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { newestCalls } from '../../src/store/audit/reader.ts';
 import { homeAt } from '../../src/store/home.ts';
 
-/** A directory that is removed after the test. */
+/** A directory that is removed after the test. By its real path: /var is a link on macOS. */
 export function scratchDirectory() {
-  const path = mkdtempSync(join(tmpdir(), 'toolgate-test-'));
-  onTestFinished(() => rmSync(path, { recursive: true, force: true, maxRetries: 5 }));
+  const path = realpathSync.native(mkdtempSync(join(tmpdir(), 'toolgate-test-')));
+  onTestFinished(() => rmSync(path, { recursive: true, force: true, maxRetries: 10 }));
   return path;
 }
 

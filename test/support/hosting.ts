@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { ANY_OBJECT } from '../../src/contract/any-object.ts';
 import { START_SERVER_METHOD, STATUS_METHOD } from '../../src/contract/messages.ts';
@@ -14,8 +14,6 @@ export const CLIENT_ERAS = {
   new: { versionNegotiation: { mode: { pin: '2026-07-28' } } },
 };
 
-const read = (path) => (existsSync(path) ? readFileSync(path, 'utf8') : '');
-
 /** An entry for the fixture server, and the ids of the processes that it has had. */
 export function fixture(...flags) {
   const file = join(scratchDirectory(), 'pids');
@@ -28,9 +26,9 @@ export function fixture(...flags) {
 }
 
 /** In a container with no init, an orphan that has ended is never reaped. */
-const isRunning = (pid) => isAlive(pid) && !/\) Z /.test(tryRead(`/proc/${pid}/stat`));
+const isRunning = (pid) => isAlive(pid) && !/\) Z /.test(read(`/proc/${pid}/stat`));
 
-function tryRead(path) {
+function read(path) {
   try {
     return readFileSync(path, 'utf8');
   } catch {

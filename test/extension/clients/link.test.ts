@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CLIENTS } from '../../../src/extension/clients/catalog.ts';
@@ -13,6 +13,7 @@ import { surveyor } from '../../../src/extension/clients/survey.ts';
 import { isOurselves } from '../../../src/extension/servers/import/ourselves.ts';
 import { createToken, listTokens, openTokens } from '../../../src/store/tokens.ts';
 import { scratchDirectory, scratchHome } from '../../support/home.ts';
+import { asMode, modeOf } from '../../support/platform.ts';
 
 const LAUNCH = { command: '/bin/gate', args: ['--home', '/h'], env: {} };
 const url = 'http://127.0.0.1:7346/mcp';
@@ -80,7 +81,7 @@ test('a file that gets a token is left to its owner alone', async () => {
   writeFileSync(file, 'old');
   chmodSync(file, 0o664);
   await applyChange({ file, before: 'old', after: 'new', isPrivate: true }, scratchDirectory());
-  expect([readFileSync(file, 'utf8'), statSync(file).mode & 0o777]).toEqual(['new', 0o600]);
+  expect([readFileSync(file, 'utf8'), modeOf(file)]).toEqual(['new', asMode(0o600)]);
 });
 
 test('the view tells whose a URL is, and lists HTTP clients by their tokens', async () => {

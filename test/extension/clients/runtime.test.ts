@@ -1,12 +1,13 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { installServer } from '../../../src/extension/clients/install.ts';
 import { linkRuntime, runtimePlaces } from '../../../src/extension/clients/runtime.ts';
 import { homeAt } from '../../../src/store/home.ts';
 import { SERVER } from '../../support/client.ts';
-import { scratchDirectory } from '../../support/home.ts';
+import { scratchDirectory, scratchHome } from '../../support/home.ts';
+import { onWindows, PLATFORMS } from '../../support/platform.ts';
 
 const runtimeAt = (execPath, more = {}) => ({
   platform: 'linux' as const,
@@ -43,45 +44,13 @@ async function machine() {
 
 const ranOn = (name) => ({ served: true, stderr: `${name} --max-old-space-size=200\n` });
 
-test.each(['linux', 'win32'])('on %s, the entry follows an editor that moves', async (platform) => {
-  const { link, editorAt, start } = await machine();
-  const launch = await link(editorAt('here/code'), { platform });
-  expect(start(launch)).toEqual(ranOn('here/code'));
-  expect(await link(editorAt('there/code'), { platform })).toEqual(launch);
-  expect(start(launch)).toEqual(ranOn('there/code'));
-});
-
-const server = (digit) => `.vscode-server/cli/servers/Stable-${digit.repeat(40)}/server/node`;
-
-test.each([
-  ['a remote server', server('a'), server('f'), server('b')],
-  ['a versioned directory', 'cs-4.9.0/lib/node', 'cs-4.9.1/lib/node', 'cs-4.10.0/lib/node'],
-])('%s is found after an update, with the editor closed', async (_name, first, older, newest) => {
-  const { link, editorAt, start } = await machine();
-  const execPath = editorAt(first);
-  const launch = await link(execPath);
-  rmSync(execPath);
-  utimesSync(editorAt(older), 1000, 1000);
-  editorAt(newest);
-  expect(start(launch)).toEqual(ranOn(newest));
-});
-
-test('a snap is found at its current revision', async () => {
-  const { root, link, editorAt, start } = await machine();
-  const launch = await link(join(root, 'snap/code/187/usr/share/code/code'));
-  editorAt('snap/code/190/usr/share/code/code');
-  symlinkSync('190', join(root, 'snap/code/current'));
-  expect(start(launch)).toEqual(ranOn('snap/code/190/usr/share/code/code'));
-});
-
-test('an AppImage is started itself, never its mount, and is found under a new version', async () => {
-  const { root, link, editorAt, start } = await machine();
-  const env = { APPDIR: join(root, '.mount_x'), APPIMAGE: editorAt('Cursor-2.1.0.AppImage') };
-  const launch = await link(editorAt('.mount_x/usr/cursor'), { env });
-  expect(start(launch)).toEqual(ranOn('Cursor-2.1.0.AppImage'));
-  rmSync(env.APPIMAGE);
-  editorAt('Cursor-2.2.0.AppImage');
-  expect(start(launch)).toEqual(ranOn('Cursor-2.2.0.AppImage'));
+test('the entry starts the server on this system', async () => {
+  const home = scratchHome();
+  await installServer(home, SERVER);
+  const runtime = runtimeAt(process.execPath, { platform: process.platform });
+  const { command, args, env } = await linkRuntime(home, runtime);
+  const options = { env: { HOME: home.root, ...env }, encoding: 'utf8' } as const;
+  expect(spawnSync(command, [...args, 'tools'], options).stdout).toContain('http_request');
 });
 
 test('the variables of another AppImage, which started the editor, are ignored', () => {
@@ -101,9 +70,56 @@ test('Nix is followed through its profiles, never by a search of the store', () 
   });
 });
 
-test('with the editor gone, Node serves if there is one, and otherwise the cause is given', async () => {
-  const { root, link, start } = await machine();
-  const launch = await link(join(root, 'gone-1.0.0/code'));
-  expect(start(launch, dirname(process.execPath)).served).toBe(true);
-  expect(start(launch)).toEqual({ served: false, stderr: expect.stringContaining('Open it once') });
+// The editors here are shell scripts.
+describe.skipIf(onWindows)('when the editor moves', () => {
+  test.each(PLATFORMS)('on %s, the entry follows it', async (platform) => {
+    const { link, editorAt, start } = await machine();
+    const launch = await link(editorAt('here/code'), { platform });
+    expect(start(launch)).toEqual(ranOn('here/code'));
+    expect(await link(editorAt('there/code'), { platform })).toEqual(launch);
+    expect(start(launch)).toEqual(ranOn('there/code'));
+  });
+
+  const server = (digit) => `.vscode-server/cli/servers/Stable-${digit.repeat(40)}/server/node`;
+
+  test.each([
+    ['a remote server', server('a'), server('f'), server('b')],
+    ['a versioned directory', 'cs-4.9.0/lib/node', 'cs-4.9.1/lib/node', 'cs-4.10.0/lib/node'],
+  ])('%s is found after an update, with the editor closed', async (_name, first, older, newest) => {
+    const { link, editorAt, start } = await machine();
+    const execPath = editorAt(first);
+    const launch = await link(execPath);
+    rmSync(execPath);
+    utimesSync(editorAt(older), 1000, 1000);
+    editorAt(newest);
+    expect(start(launch)).toEqual(ranOn(newest));
+  });
+
+  test('a snap is found at its current revision', async () => {
+    const { root, link, editorAt, start } = await machine();
+    const launch = await link(join(root, 'snap/code/187/usr/share/code/code'));
+    editorAt('snap/code/190/usr/share/code/code');
+    symlinkSync('190', join(root, 'snap/code/current'));
+    expect(start(launch)).toEqual(ranOn('snap/code/190/usr/share/code/code'));
+  });
+
+  test('an AppImage is started itself, never its mount, and is found under a new version', async () => {
+    const { root, link, editorAt, start } = await machine();
+    const env = { APPDIR: join(root, '.mount_x'), APPIMAGE: editorAt('Cursor-2.1.0.AppImage') };
+    const launch = await link(editorAt('.mount_x/usr/cursor'), { env });
+    expect(start(launch)).toEqual(ranOn('Cursor-2.1.0.AppImage'));
+    rmSync(env.APPIMAGE);
+    editorAt('Cursor-2.2.0.AppImage');
+    expect(start(launch)).toEqual(ranOn('Cursor-2.2.0.AppImage'));
+  });
+
+  test('with the editor gone, Node serves if there is one, and otherwise the cause is given', async () => {
+    const { root, link, start } = await machine();
+    const launch = await link(join(root, 'gone-1.0.0/code'));
+    expect(start(launch, dirname(process.execPath)).served).toBe(true);
+    expect(start(launch)).toEqual({
+      served: false,
+      stderr: expect.stringContaining('Open it once'),
+    });
+  });
 });

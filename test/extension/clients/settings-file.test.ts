@@ -3,7 +3,6 @@ import {
   lstatSync,
   readdirSync,
   readFileSync,
-  statSync,
   symlinkSync,
   truncateSync,
   writeFileSync,
@@ -12,8 +11,8 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { applyChange, readSettings } from '../../../src/extension/clients/settings-file.ts';
 import { scratchDirectory } from '../../support/home.ts';
+import { asMode, modeOf } from '../../support/platform.ts';
 
-const modeOf = (path) => statSync(path).mode & 0o777;
 const textOf = (path) => readFileSync(path, 'utf8');
 
 function settingsFile(content = undefined) {
@@ -31,8 +30,8 @@ test('a change keeps the mode, and leaves a private backup of the same bytes', a
   const { file, apply } = settingsFile('\ufeffold é\r\n');
   chmodSync(file, 0o664);
   const backup = await apply(await readSettings(file), 'new');
-  expect([textOf(file), modeOf(file)]).toEqual(['new', 0o664]);
-  expect([textOf(backup), modeOf(backup)]).toEqual(['\ufeffold é\r\n', 0o600]);
+  expect([textOf(file), modeOf(file)]).toEqual(['new', asMode(0o664)]);
+  expect([textOf(backup), modeOf(backup)]).toEqual(['\ufeffold é\r\n', asMode(0o600)]);
   expect(readdirSync(dirname(file))).toEqual(['mcp.json']);
 });
 
@@ -40,7 +39,7 @@ test('a new file is private, and comes with its directories', async () => {
   const { file, apply } = settingsFile();
   const deep = join(dirname(file), 'a', 'b', 'mcp.json');
   expect(await apply(undefined, 'new', deep)).toBeUndefined();
-  expect([textOf(deep), modeOf(deep)]).toEqual(['new', 0o600]);
+  expect([textOf(deep), modeOf(deep)]).toEqual(['new', asMode(0o600)]);
 });
 
 test.each(['old', undefined])('a link to a file holding %s stays a link', async (before) => {
