@@ -1,6 +1,6 @@
 import { appendFileSync, rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { exportLines } from '../../src/store/audit/export.ts';
+import { exportText } from '../../src/store/audit/export.ts';
 import { matcher } from '../../src/store/audit/filter.ts';
 import { newestCalls, oldestCalls } from '../../src/store/audit/reader.ts';
 import { scanAudit } from '../../src/store/audit/scan.ts';
@@ -63,7 +63,7 @@ describe('a scan', () => {
     appendFileSync(path, records.slice(-20));
     expect((await step()).sum.toSorted()).toEqual(['a', 'b', 'c']);
     rmSync(old);
-    expect(await step()).toEqual({ sum: ['b', 'c'], unended: [], progress: 1 });
+    expect(await step()).toEqual({ sum: ['b', 'c'], ended: 2, unended: [], progress: 1 });
   });
 
   test('takes a large log in steps, newest first, and skips files that are too old', async () => {
@@ -94,15 +94,72 @@ test.each([
   expect(matcher(filter)(call)).toBe(expected);
 });
 
+test('passing over records unparsed never loses a match', async () => {
+  const awkward = [
+    'İ',
+    'i',
+    'I',
+    'K',
+    'k',
+    'Σ',
+    'σ',
+    'ς',
+    'ẞ',
+    'é',
+    'É',
+    '😀',
+    '\ud83d',
+    '"',
+    '\\',
+  ];
+  const unit = fc.constantFrom(...awkward, ...'\n\u0001\u0307 .*[(/-n'.split(''));
+  const text = fc.oneof(fc.string({ unit }), fc.string({ unit: 'grapheme' }));
+  const cases = fc.tuple(text, text, fc.nat(8), fc.nat(8), fc.constantFrom('OK', 'RUNNING'));
+  const home = scratchHome();
+  await fc.assert(
+    fc.asyncProperty(cases, async ([client, summary, from, length, status]) => {
+      const path = writeAuditFile(home, [at(1, { client, summary, status })]);
+      const [call] = await all(oldestCalls(home));
+      const parts = [call.client, call.summary, call.status].map((value) =>
+        value.toLowerCase().slice(from, from + length),
+      );
+      const filter = { client: [client], status: [call.status], text: parts.join(' ') };
+      expect(await all(oldestCalls(home, filter))).toEqual([call]);
+      expect(await all(newestCalls(home, filter))).toEqual([call]);
+      rmSync(path);
+    }),
+  );
+});
+
+test('a torn record counts as absent, and one in another layout is read', async () => {
+  const home = scratchHome();
+  const path = writeAuditFile(home, [at(1, { client: 'whole' })]);
+  const [tornEnd, tornStart, spaced] = ['torn end', 'torn start', 'spaced'].map((client, index) =>
+    recordsOf(at(2 + index, { client })),
+  );
+  appendFileSync(path, tornEnd.slice(0, -10) + recordsOf(at(2)).split('\n')[1] + '\n');
+  appendFileSync(path, `${tornStart.split('}\n')[0]}\n${spaced.replaceAll('":', '": ')}`);
+  const told = (calls) => calls.map(({ client, status }) => `${client}: ${status}`).sort();
+  const expected = ['spaced: OK', 'torn end: UNKNOWN', 'whole: OK'];
+
+  expect(told(await all(oldestCalls(home)))).toEqual(expected);
+  expect(told(await all(newestCalls(home)))).toEqual(expected);
+  const scan = await scanAudit(home, { empty: () => [], add: (sum, call) => sum.push(call) })();
+  expect(told([...scan.sum, ...scan.unended])).toEqual(expected);
+  expect(await all(newestCalls(home, { client: ['spaced'] }))).toHaveLength(1);
+});
+
 test('no text becomes a formula, another cell or another row in CSV', async () => {
   const unit = fc.constantFrom(...'=+-@＝;,"\' \t\r\na1'.split(''));
   await fc.assert(
     fc.asyncProperty(fc.string({ unit }), async (client) => {
-      const [header, row] = await all(exportLines([callOf({ client })], 'csv'));
+      const [text] = await all(exportText([callOf({ client })], 'csv'));
+      const [header, row, ...rest] = text.split('\n');
+      expect(rest).toEqual(['']);
       const cells = [...`${row},`.matchAll(/("(?:[^"]|"")*"|[\d.]*),/gy)];
       expect(cells).toHaveLength(header.split(',').length);
       expect(row).not.toMatch(/[\r\n\t]/);
-      for (const cell of [...cells.map(([text]) => text), ...row.split(';')])
+      for (const cell of [...cells.map(([match]) => match), ...row.split(';')])
         expect(cell).not.toMatch(/^[\s"]*[=+\-@＝]/);
     }),
   );

@@ -1,5 +1,6 @@
 import { type AuditFilter, matcher } from '../../store/audit/filter.ts';
 import type { AuditedCall } from '../../store/audit/record.ts';
+import { sieveFor } from '../../store/audit/sieve.ts';
 import type { Home } from '../../store/home.ts';
 import type { Source } from './feed.ts';
 import { RECENT_CALLS } from './recent-calls.ts';
@@ -21,20 +22,20 @@ export function searchCalls(home: Home, filter: AuditFilter): Source<Found> {
   return scanned(
     home,
     {
-      empty: () => ({ calls: [] as AuditedCall[], matches: 0, searched: 0 }),
+      empty: () => ({ calls: [] as AuditedCall[], matches: 0 }),
+      sieve: sieveFor(filter),
       add(sum, call) {
-        sum.searched++;
         if (!matches(call)) return;
         sum.matches++;
         if (sum.calls.push(call) > 2 * RECENT_CALLS) sum.calls = latest(sum.calls);
       },
     },
-    ({ sum, unended, progress }) => {
+    ({ sum, ended, unended, progress }) => {
       const more = unended.filter(matches);
       return {
         calls: latest([...sum.calls, ...more]),
         matches: sum.matches + more.length,
-        searched: sum.searched + unended.length,
+        searched: ended + unended.length,
         progress,
       };
     },

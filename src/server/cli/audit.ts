@@ -1,5 +1,5 @@
-import { exportLines } from '../../store/audit/export.ts';
-import { type AuditFilter, isFiltering, matching } from '../../store/audit/filter.ts';
+import { exportText } from '../../store/audit/export.ts';
+import { type AuditFilter, isFiltering } from '../../store/audit/filter.ts';
 import { newestCalls, oldestCalls } from '../../store/audit/reader.ts';
 import type { AuditedCall } from '../../store/audit/record.ts';
 import type { Home } from '../../store/home.ts';
@@ -17,8 +17,9 @@ const TABLE_LIMIT = 50;
 export async function audit(home: Home, options: AuditOptions): Promise<void> {
   const { json, csv, limit, ...filter } = options;
   if (json || csv) {
-    const calls = limit ? await latest(home, filter, limit) : matching(oldestCalls(home), filter);
-    for await (const line of exportLines(calls, csv ? 'csv' : 'jsonl')) await print(line);
+    const calls = limit ? await latest(home, filter, limit) : oldestCalls(home, filter);
+    for await (const lines of exportText(calls, csv ? 'csv' : 'jsonl'))
+      await print(lines.slice(0, -1));
     return;
   }
   const rows = (await latest(home, filter, limit ?? TABLE_LIMIT)).map(toRow);
@@ -29,8 +30,7 @@ export async function audit(home: Home, options: AuditOptions): Promise<void> {
 
 async function latest(home: Home, filter: AuditFilter, limit: number): Promise<AuditedCall[]> {
   const calls: AuditedCall[] = [];
-  for await (const call of matching(newestCalls(home), filter))
-    if (calls.push(call) >= limit) break;
+  for await (const call of newestCalls(home, filter)) if (calls.push(call) >= limit) break;
   return calls.reverse();
 }
 

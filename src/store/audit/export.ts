@@ -33,16 +33,27 @@ const COLUMNS = [
  */
 const FORMULA_START = /(^|;)(?=[\s"]*[=+\-@＝＋－＠])/g;
 
-/** A line for each call, with no line ending. */
-export async function* exportLines(
+/** One write for each line would take longer than making the lines. */
+const BATCH_CHARACTERS = 64 * 1024;
+
+/** The text of an export, in pieces of whole lines. */
+export async function* exportText(
   calls: AsyncIterable<AuditedCall> | Iterable<AuditedCall>,
   format: ExportFormat,
+  newline = '\n',
 ): AsyncGenerator<string> {
-  if (format === 'csv') yield COLUMNS.join();
-  for await (const call of calls)
-    yield format === 'csv'
-      ? COLUMNS.map((name) => csvCell(call[name])).join()
-      : JSON.stringify(call);
+  let batch = format === 'csv' ? COLUMNS.join() + newline : '';
+  for await (const call of calls) {
+    batch += (format === 'csv' ? csvRow(call) : JSON.stringify(call)) + newline;
+    if (batch.length < BATCH_CHARACTERS) continue;
+    yield batch;
+    batch = '';
+  }
+  if (batch) yield batch;
+}
+
+function csvRow(call: AuditedCall): string {
+  return COLUMNS.map((name) => csvCell(call[name])).join();
 }
 
 function csvCell(value: unknown): string {

@@ -16,8 +16,12 @@ export function isFiltering({ client, tool, status, text }: AuditFilter): boolea
   return [client, tool, status, text?.trim()].some((part) => part?.length);
 }
 
+export function wordsOf({ text = '' }: AuditFilter): string[] {
+  return text.toLowerCase().match(/\S+/g) ?? [];
+}
+
 export function matcher(filter: AuditFilter): (call: AuditedCall) => boolean {
-  const words = filter.text?.toLowerCase().match(/\S+/g);
+  const words = wordsOf(filter);
   const isAmong = (value: string, list?: readonly string[]) =>
     !list?.length || list.includes(value);
 
@@ -26,25 +30,19 @@ export function matcher(filter: AuditFilter): (call: AuditedCall) => boolean {
       isAmong(call.client, filter.client) &&
       isAmong(call.tool_name, filter.tool) &&
       isAmong(call.status, filter.status);
-    if (!isListed || !words) return isListed;
+    if (!isListed || words.length === 0) return isListed;
     const text = searchedText(call).toLowerCase();
     return words.every((word) => text.includes(word));
   };
 }
 
-export async function* matching(
-  calls: AsyncIterable<AuditedCall>,
-  filter: AuditFilter,
-): AsyncGenerator<AuditedCall> {
-  const matches = matcher(filter);
-  for await (const call of calls) if (matches(call)) yield call;
-}
-
 /** Not the time or the process id, whose digits would match a search for a port or a status. */
 function searchedText(call: AuditedCall): string {
-  let text = textOf(call.arguments);
-  for (const [field, value] of Object.entries(call))
+  let text = call.arguments === undefined ? '' : textOf(call.arguments);
+  for (const field in call) {
+    const value = call[field as keyof AuditedCall];
     if (typeof value === 'string' && field !== 'time') text += `\n${value}`;
+  }
   return text;
 }
 
@@ -52,7 +50,7 @@ function searchedText(call: AuditedCall): string {
 function textOf(value: unknown): string {
   if (typeof value !== 'object' || value === null) return String(value);
   if (Array.isArray(value)) return value.map(textOf).join('\n');
-  return Object.entries(value)
-    .map(([name, member]) => `${name}\n${textOf(member)}`)
-    .join('\n');
+  let text = '';
+  for (const name in value) text += `\n${name}\n${textOf(value[name as keyof object])}`;
+  return text;
 }

@@ -1,19 +1,27 @@
 import { open } from 'node:fs/promises';
 import { codeOf, Failure } from '../../contract/failure.ts';
 import { isRecord } from '../../schema/json-schema.ts';
-import { isAlive } from '../home.ts';
 import type { AuditFile } from './files.ts';
-import { AUDIT_VERSION, type AuditedCall, type AuditLine } from './record.ts';
+import { AUDIT_VERSION } from './record.ts';
 
-export const NEWLINE = 0x0a;
-/** Parsing this much takes about a millisecond, so a long read never holds up the thread. */
-export const CHUNK_BYTES = 128 * 1024;
+/** A record that is not parsed yet: most that a search meets never are. */
+export interface Line {
+  isStart: boolean;
+  id: string;
+  /** Its JSON from after `v` and `event`, with the closing brace. */
+  members: string;
+}
 
-/** No call runs this long, so the process id that still answers has been given to another. */
-const LONGEST_CALL_MS = 6 * 3_600_000;
+const NEWLINE = 0x0a;
+/** Parsing this much takes about 2 ms, so a long read never holds up the thread. */
+const CHUNK_BYTES = 256 * 1024;
+
+const HEAD = new RegExp(
+  String.raw`^(\{"v":${AUDIT_VERSION},"event":"(start|end)",)(?:"time":"[^"]*",)?"request_id":"([^"\\]*)"`,
+);
 
 /** Empty if the file has been pruned. */
-export async function readRange(path: string, start: number, end: number): Promise<Buffer> {
+async function readRange(path: string, start: number, end: number): Promise<Buffer> {
   let file;
   try {
     file = await open(path);
@@ -36,59 +44,73 @@ export async function readRange(path: string, start: number, end: number): Promi
 export async function* linesFrom(
   { path, size }: AuditFile,
   start: number,
-): AsyncGenerator<{ lines: AuditLine[]; offset: number }> {
+): AsyncGenerator<{ lines: Line[]; offset: number }> {
   let partial: Buffer = Buffer.alloc(0);
   for (let from = start; from < size; from += CHUNK_BYTES) {
     const to = Math.min(size, from + CHUNK_BYTES);
     const bytes = Buffer.concat([partial, await readRange(path, from, to)]);
     const whole = bytes.lastIndexOf(NEWLINE) + 1;
     partial = bytes.subarray(whole);
-    yield { lines: parseLines(bytes.subarray(0, whole)), offset: to - partial.length };
+    yield { lines: splitLines(bytes.subarray(0, whole)), offset: to - partial.length };
   }
 }
 
-/** A line that a crash or a full disk tore is skipped. */
-export function parseLines(bytes: Buffer): AuditLine[] {
-  return bytes
-    .toString()
-    .split('\n')
-    .flatMap((text) => (text && parseLine(text)) || []);
+/** The lines from the last to the first, a chunk at a time. */
+export async function* linesFromEnd({ path, size }: AuditFile): AsyncGenerator<Line[]> {
+  let partial: Buffer = Buffer.alloc(0);
+  for (let to = size; to > 0; to -= CHUNK_BYTES) {
+    const from = Math.max(0, to - CHUNK_BYTES);
+    const bytes = Buffer.concat([await readRange(path, from, to), partial]);
+    const firstWhole = from === 0 ? 0 : bytes.indexOf(NEWLINE) + 1 || bytes.length;
+    partial = bytes.subarray(0, firstWhole);
+    yield splitLines(bytes.subarray(firstWhole)).reverse();
+  }
 }
 
-function parseLine(text: string): AuditLine | undefined {
-  let line: unknown;
-  try {
-    line = JSON.parse(text);
-  } catch {
-    return undefined;
+function splitLines(bytes: Buffer): Line[] {
+  const lines: Line[] = [];
+  for (const text of bytes.toString().split('\n')) {
+    const line = text && (usualLine(text) ?? unusualLine(text));
+    if (line) lines.push(line);
   }
-  if (!isRecord(line) || typeof line.request_id !== 'string') return undefined;
-  if (Number(line.v) > AUDIT_VERSION) {
+  return lines;
+}
+
+/** A line that begins as the writer begins them needs no parsing to be told apart. */
+function usualLine(text: string): Line | undefined {
+  const head = HEAD.exec(text);
+  if (!head || !text.endsWith('}')) return undefined;
+  const [, lead = '', event, id = ''] = head;
+  return { isStart: event === 'start', id, members: text.slice(lead.length) };
+}
+
+function unusualLine(text: string): Line | undefined {
+  const { v, event, ...members } = parseRecord(text) ?? {};
+  if (typeof members.request_id !== 'string') return undefined;
+  if (Number(v) > AUDIT_VERSION) {
     throw new Failure(
       'CONFIG',
       'The audit log has records from a newer version. Restart to use it.',
     );
   }
-  return line as unknown as AuditLine;
-}
-
-export function startedCall(line: AuditLine & { event: 'start' }, pid: number): AuditedCall {
-  const { v: _v, event: _event, ...start } = line;
-  return { ...start, status: 'RUNNING', duration_ms: null, pid };
-}
-
-export function endedCall(call: AuditedCall, line: AuditLine & { event: 'end' }): AuditedCall {
-  const { v: _v, event: _event, ...end } = line;
-  return { ...call, ...end };
-}
-
-/** The same call if it may still end; otherwise a copy that says it never will. */
-export function checkedCall(call: AuditedCall): AuditedCall {
-  if (call.status !== 'RUNNING') return call;
-  if (isAlive(call.pid) && Date.now() - Date.parse(call.time) < LONGEST_CALL_MS) return call;
+  if (event !== 'start' && event !== 'end') return undefined;
   return {
-    ...call,
-    status: 'UNKNOWN',
-    summary: 'outcome unknown: the server ended during the call',
+    isStart: event === 'start',
+    id: members.request_id,
+    members: JSON.stringify(members).slice(1),
   };
+}
+
+export function parseMembers(line: Line): object | undefined {
+  return parseRecord(`{${line.members}`);
+}
+
+/** Undefined for a line that a crash or a full disk tore. */
+function parseRecord(text: string): Record<string, unknown> | undefined {
+  try {
+    const record: unknown = JSON.parse(text);
+    return isRecord(record) ? record : undefined;
+  } catch {
+    return undefined;
+  }
 }

@@ -1,18 +1,14 @@
 import type { Home } from '../home.ts';
 import { type AuditFile, listAuditFiles } from './files.ts';
-import {
-  CHUNK_BYTES,
-  checkedCall,
-  endedCall,
-  linesFrom,
-  NEWLINE,
-  parseLines,
-  readRange,
-  startedCall,
-} from './lines.ts';
-import type { AuditedCall, AuditLine } from './record.ts';
+import { type AuditFilter, matcher } from './filter.ts';
+import { checkedCall, joinedCall } from './join.ts';
+import { type Line, linesFrom, linesFromEnd } from './lines.ts';
+import type { AuditedCall } from './record.ts';
+import { sieveFor } from './sieve.ts';
 
 type Calls = AsyncGenerator<AuditedCall>;
+/** The call of these records, if it is wanted. */
+type Select = (pid: number, start: Line, end?: Line) => AuditedCall | undefined;
 
 /** File times are coarser than the clock that stamps records. */
 export const MTIME_SLACK_MS = 20;
@@ -23,22 +19,40 @@ const CREATION_SLACK_MS = 1000;
  * Every call of every process, newest first. Files are read from their ends and only as far as the
  * caller goes, so the latest calls come at once however long the log is.
  */
-export function newestCalls(home: Home, files: readonly AuditFile[] = listAuditFiles(home)): Calls {
+export function newestCalls(
+  home: Home,
+  filter: AuditFilter = {},
+  files: readonly AuditFile[] = listAuditFiles(home),
+): Calls {
+  const select = selector(filter);
   return merge(
-    files.map((file) => ({ from: -(file.modified + MTIME_SLACK_MS), calls: backwards(file) })),
+    files.map((file) => ({
+      from: -(file.modified + MTIME_SLACK_MS),
+      calls: backwards(file, select),
+    })),
     (call) => -Date.parse(call.time),
   );
 }
 
 /** Every call of every process, oldest first, in memory that does not grow with the log. */
-export function oldestCalls(home: Home): Calls {
+export function oldestCalls(home: Home, filter: AuditFilter = {}): Calls {
+  const select = selector(filter);
   return merge(
     listAuditFiles(home).map((file) => ({
       from: file.created - CREATION_SLACK_MS,
-      calls: forwards(file),
+      calls: forwards(file, select),
     })),
     (call) => Date.parse(call.time),
   );
+}
+
+function selector(filter: AuditFilter): Select {
+  const [mayMatch, matches] = [sieveFor(filter), matcher(filter)];
+  return (pid, start, end) => {
+    const joined = mayMatch(start, end) && joinedCall(pid, start, end);
+    const call = joined && checkedCall(joined);
+    return call && matches(call) ? call : undefined;
+  };
 }
 
 /** Lowest rank first. No call of a file ranks below its `from`, so it is not opened until then. */
@@ -74,43 +88,39 @@ async function* merge(
 }
 
 /** A call is held back until it, and every call that began before it, has ended. */
-async function* forwards(file: AuditFile): Calls {
-  const held = new Map<string, AuditedCall>();
+async function* forwards(file: AuditFile, select: Select): Calls {
+  const held = new Map<string, { start: Line; end?: Line }>();
   for await (const { lines } of linesFrom(file, 0)) {
     for (const line of lines) {
-      const call = held.get(line.request_id);
-      if (line.event === 'start') held.set(line.request_id, startedCall(line, file.pid));
-      else if (call) held.set(line.request_id, endedCall(call, line));
+      const records = line.isStart ? undefined : held.get(line.id);
+      if (records) records.end = line;
+      else if (line.isStart) held.set(line.id, { start: line });
     }
-    for (const [id, call] of held) {
-      if (call.status === 'RUNNING') break;
+    for (const [id, { start, end }] of held) {
+      if (!end) break;
       held.delete(id);
-      yield call;
+      const call = select(file.pid, start, end);
+      if (call) yield call;
     }
   }
-  for (const call of held.values()) yield checkedCall(call);
+  for (const { start, end } of held.values()) {
+    const call = select(file.pid, start, end);
+    if (call) yield call;
+  }
 }
 
 /** Reading backwards meets a call's end before its start. */
-async function* backwards({ path, pid, size }: AuditFile): Calls {
-  const ends = new Map<string, AuditLine & { event: 'end' }>();
-  let partial: Buffer = Buffer.alloc(0);
-
-  for (let to = size; to > 0; to -= CHUNK_BYTES) {
-    const from = Math.max(0, to - CHUNK_BYTES);
-    const bytes = Buffer.concat([await readRange(path, from, to), partial]);
-    const firstWhole = from === 0 ? 0 : bytes.indexOf(NEWLINE) + 1 || bytes.length;
-    partial = bytes.subarray(0, firstWhole);
-
-    for (const line of parseLines(bytes.subarray(firstWhole)).reverse()) {
-      if (line.event === 'end') {
-        ends.set(line.request_id, line);
+async function* backwards(file: AuditFile, select: Select): Calls {
+  const ends = new Map<string, Line>();
+  for await (const lines of linesFromEnd(file)) {
+    for (const line of lines) {
+      if (!line.isStart) {
+        ends.set(line.id, line);
         continue;
       }
-      const end = ends.get(line.request_id);
-      ends.delete(line.request_id);
-      const call = startedCall(line, pid);
-      yield end ? endedCall(call, end) : checkedCall(call);
+      const call = select(file.pid, line, ends.get(line.id));
+      ends.delete(line.id);
+      if (call) yield call;
     }
   }
 }

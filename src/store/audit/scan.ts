@@ -1,8 +1,10 @@
 import type { Home } from '../home.ts';
 import { type AuditFile, listAuditFiles } from './files.ts';
-import { checkedCall, endedCall, linesFrom, startedCall } from './lines.ts';
+import { checkedCall, joinedCall } from './join.ts';
+import { type Line, linesFrom } from './lines.ts';
 import { MTIME_SLACK_MS } from './reader.ts';
 import type { AuditedCall } from './record.ts';
+import type { Sieve } from './sieve.ts';
 
 /** Sums up calls. It is given each one once, when it has ended, and in no set order. */
 export interface Tally<Sum> {
@@ -10,10 +12,14 @@ export interface Tally<Sum> {
   add(sum: Sum, call: AuditedCall): void;
   /** Files last written before this time are not read. */
   since?: number;
+  /** Ended calls that this turns away are not parsed, nor added. */
+  sieve?: Sieve;
 }
 
 export interface Scanned<Sum> {
   sum: Sum;
+  /** How many ended calls have been met, added or not. */
+  ended: number;
   /** Calls with no end record, which are not in the sum. */
   unended: AuditedCall[];
   /** The share of the log that has been read, from 0 to 1. */
@@ -25,7 +31,9 @@ interface Cursor {
   offset: number;
   /** The size of the file when it was read. A torn last line keeps `offset` short of it. */
   size: number;
-  unended: Map<string, AuditedCall>;
+  pid: number;
+  /** The starts that have no end yet. */
+  unended: Map<string, Line>;
 }
 
 const BYTES_PER_STEP = 4 * 2 ** 20;
@@ -37,24 +45,34 @@ const BYTES_PER_STEP = 4 * 2 ** 20;
 export function scanAudit<Sum>(home: Home, tally: Tally<Sum>): () => Promise<Scanned<Sum>> {
   const cursors = new Map<string, Cursor>();
   let sum = tally.empty();
+  let ended = 0;
   const unread = ({ path, size }: AuditFile) => Math.max(0, size - (cursors.get(path)?.size ?? 0));
 
+  /** False if the end is torn, and so the call has none. */
+  function add(pid: number, start: Line, end: Line): boolean {
+    const call = tally.sieve?.(start, end) === false ? undefined : joinedCall(pid, start, end);
+    if (call?.status === 'RUNNING') return false;
+    if (call) tally.add(sum, call);
+    ended++;
+    return true;
+  }
+
   async function readOn(file: AuditFile): Promise<void> {
-    const cursor: Cursor = cursors.get(file.path) ?? { offset: 0, size: 0, unended: new Map() };
-    cursors.set(file.path, cursor);
+    const { path, pid, size } = file;
+    const cursor: Cursor = cursors.get(path) ?? { offset: 0, size: 0, pid, unended: new Map() };
+    cursors.set(path, cursor);
+    const { unended } = cursor;
     for await (const { lines, offset } of linesFrom(file, cursor.offset)) {
       for (const line of lines) {
-        const call = cursor.unended.get(line.request_id);
-        if (line.event === 'start') {
-          cursor.unended.set(line.request_id, startedCall(line, file.pid));
-        } else if (call) {
-          cursor.unended.delete(line.request_id);
-          tally.add(sum, endedCall(call, line));
-        }
+        const start = line.isStart ? undefined : unended.get(line.id);
+        if (line.isStart) unended.set(line.id, line);
+        else if (start && add(pid, start, line)) unended.delete(line.id);
       }
       cursor.offset = offset;
     }
-    cursor.size = file.size;
+    cursor.size = size;
+    // A line is a slice of its chunk, and would keep the whole of that in memory.
+    cursor.unended = structuredClone(unended);
   }
 
   return async () => {
@@ -64,6 +82,7 @@ export function scanAudit<Sum>(home: Home, tally: Tally<Sum>): () => Promise<Sca
     if (files.filter(({ path }) => cursors.has(path)).length < cursors.size) {
       cursors.clear();
       sum = tally.empty();
+      ended = 0;
     }
 
     let room = BYTES_PER_STEP;
@@ -75,7 +94,11 @@ export function scanAudit<Sum>(home: Home, tally: Tally<Sum>): () => Promise<Sca
 
     const left = files.reduce((bytes, file) => bytes + unread(file), 0);
     const all = files.reduce((bytes, { size }) => bytes + size, 0);
-    const unended = [...cursors.values()].flatMap((cursor) => [...cursor.unended.values()]);
-    return { sum, unended: unended.map(checkedCall), progress: left === 0 ? 1 : 1 - left / all };
+    const unended = [...cursors.values()].flatMap(unendedCalls);
+    return { sum, ended, unended, progress: left === 0 ? 1 : 1 - left / all };
   };
+}
+
+function unendedCalls({ pid, unended }: Cursor): AuditedCall[] {
+  return [...unended.values()].flatMap((start) => joinedCall(pid, start) ?? []).map(checkedCall);
 }

@@ -1,6 +1,7 @@
 import type { Home } from '../home.ts';
 import { type AuditFile, listAuditFiles } from './files.ts';
-import { checkedCall, endedCall, NEWLINE, parseLines, readRange, startedCall } from './lines.ts';
+import { checkedCall, joinedCall } from './join.ts';
+import { linesFrom, parseMembers } from './lines.ts';
 import { newestCalls } from './reader.ts';
 import type { AuditedCall } from './record.ts';
 
@@ -20,22 +21,24 @@ export function tailAudit(home: Home, capacity: number): AuditTail {
 
   async function reload(files: AuditFile[]): Promise<void> {
     const latest: AuditedCall[] = [];
-    for await (const call of newestCalls(home, files)) if (latest.push(call) === capacity) break;
+    for await (const call of newestCalls(home, {}, files))
+      if (latest.push(call) === capacity) break;
     calls = latest;
     offsets = new Map(files.map(({ path, size }) => [path, size]));
   }
 
   async function readOn(files: AuditFile[], read: Map<string, number>): Promise<void> {
     const byId = new Map(calls.toReversed().map((call) => [call.request_id, call]));
-    for (const { path, pid, size } of files) {
-      const offset = read.get(path) ?? 0;
-      const bytes = await readRange(path, offset, size);
-      const whole = bytes.subarray(0, bytes.lastIndexOf(NEWLINE) + 1);
-      read.set(path, offset + whole.length);
-      for (const line of parseLines(whole)) {
-        const call = byId.get(line.request_id);
-        if (line.event === 'start') byId.set(line.request_id, startedCall(line, pid));
-        else if (call) byId.set(line.request_id, endedCall(call, line));
+    for (const file of files) {
+      for await (const { lines, offset } of linesFrom(file, read.get(file.path) ?? 0)) {
+        for (const line of lines) {
+          const known = byId.get(line.id);
+          const call = line.isStart
+            ? joinedCall(file.pid, line)
+            : known && { ...known, ...parseMembers(line) };
+          if (call) byId.set(line.id, call);
+        }
+        read.set(file.path, offset);
       }
     }
     calls = [...byId.values()]
