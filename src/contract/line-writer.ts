@@ -1,4 +1,5 @@
 import type { Writable } from 'node:stream';
+import { stringifyExactly } from './exact-json.ts';
 
 export interface LineWriter {
   write: (value: unknown) => void;
@@ -23,7 +24,7 @@ export function lineWriter(stream: Writable, later: (flush: () => void) => unkno
   return {
     write(value) {
       if (!batch) later(flush);
-      batch += `${JSON.stringify(value)}\n`;
+      batch += `${stringifyExactly(value)}\n`;
       if (batch.length >= FULL_BATCH) flush();
     },
     flush,

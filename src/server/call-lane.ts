@@ -12,6 +12,7 @@ import {
   type Result,
   SERVER_INFO_META_KEY,
   type Server,
+  SUPPORTED_PROTOCOL_VERSIONS,
   type Transport,
 } from '@modelcontextprotocol/server';
 import { messageOf } from '../contract/failure.ts';
@@ -24,6 +25,9 @@ import type { Request } from './request.ts';
  * A short way for tools/call. The SDK parses each message five times to learn what kind it is, which
  * takes a third of a small call. It still settles the era, and checks a connection's first call. The
  * calls that come with the same envelope as that one then go straight to the same handler.
+ *
+ * The SDK queues what it is given. So that no call overtakes that, whatever is left for the SDK
+ * shuts the lane, until the next call has come through the queue.
  */
 
 export type Handler = (method: string, params: Fields, request: Request) => Promise<Result>;
@@ -42,14 +46,16 @@ interface Checked {
   server: Server;
   handler: Handler;
   envelope: Request['envelope'];
+  /** The era is the connection's, whatever an envelope claims. */
+  signs: boolean;
 }
 
-export function openCallLane(transport: Transport) {
+export function openCallLane(transport: Transport, onError: (error: Error) => void) {
   const running = openNumbered<{ requestId: RequestId; controller: AbortController }>();
   let checked: Checked | undefined;
 
   async function serve({ id, params = {} }: JSONRPCRequest, by: Checked, _meta: Request['_meta']) {
-    const { server, handler, envelope } = by;
+    const { server, handler, envelope, signs } = by;
     const controller = new AbortController();
     const related = { relatedRequestId: id };
     const request: Request = {
@@ -66,7 +72,7 @@ export function openCallLane(transport: Transport) {
     let reply: JSONRPCMessage;
     try {
       const result = await handler(METHOD, params, request);
-      reply = { result: envelope ? signed(result) : result, jsonrpc: '2.0', id };
+      reply = { result: signs ? signed(result) : result, jsonrpc: '2.0', id };
     } catch (error) {
       reply = { jsonrpc: '2.0', id, error: toError(error) };
     }
@@ -74,30 +80,41 @@ export function openCallLane(transport: Transport) {
     if (!request.signal.aborted) await transport.send(reply);
   }
 
+  /** Like the SDK, it ends only the latest of the calls that share an id. */
+  function cancel(id: unknown): boolean {
+    const call = running.list().findLast(({ requestId }) => requestId === id);
+    running.take(call?.id)?.controller.abort();
+    return call !== undefined;
+  }
+
+  function take(message: JSONRPCMessage): boolean {
+    if (!('method' in message)) return false;
+    const { method, params = {} } = message;
+    if (!('id' in message)) return method === 'notifications/cancelled' && cancel(params.requestId);
+    const isRepeat = 'requestState' in params || 'inputResponses' in params;
+    if (!checked || method !== METHOD || isRepeat) return false;
+    const envelope = partOf(params._meta, true);
+    if (envelope !== checked.envelope && !isDeepStrictEqual(envelope, checked.envelope))
+      return false;
+    serve(message, checked, partOf(params._meta, false)).catch(onError);
+    return true;
+  }
+
   return {
     /** Wraps the handler that the SDK calls, to learn what it has let through. */
     watching:
       (server: Server, handler: Handler): Handler =>
       (method, params, request) => {
-        if (method === METHOD) checked = { server, handler, envelope: request.envelope };
+        if (method === METHOD)
+          checked = { server, handler, envelope: request.envelope, signs: isNewEra(server) };
         return handler(method, params, request);
       },
 
     /** False if the message is left for the SDK. */
     take(message: JSONRPCMessage): boolean {
-      if (!checked || !('method' in message)) return false;
-      const { method, params = {} } = message;
-      if (method === 'notifications/cancelled') {
-        for (const { requestId, controller } of running.list())
-          if (requestId === params.requestId) controller.abort();
-      }
-      const isRepeat = 'requestState' in params || 'inputResponses' in params;
-      if (method !== METHOD || !('id' in message) || isRepeat) return false;
-      const envelope = partOf(params._meta, true);
-      if (envelope !== checked.envelope && !isDeepStrictEqual(envelope, checked.envelope))
-        return false;
-      void serve(message, checked, partOf(params._meta, false));
-      return true;
+      const isTaken = take(message);
+      if (!isTaken) checked = undefined;
+      return isTaken;
     },
 
     close(): void {
@@ -105,6 +122,11 @@ export function openCallLane(transport: Transport) {
       for (const { controller } of running.list()) controller.abort();
     },
   };
+}
+
+function isNewEra(server: Server): boolean {
+  const revision = server.getNegotiatedProtocolVersion();
+  return revision !== undefined && !SUPPORTED_PROTOCOL_VERSIONS.includes(revision);
 }
 
 /** The new era's envelope, or the rest of `_meta`. Undefined if there is none. */

@@ -16,7 +16,7 @@ interface Serving {
 
 /** Serves the engine to one client, in either era, on any channel that lasts. */
 export function serveMcp(transport: Transport, { engine, caller, onClient, onError }: Serving) {
-  const lane = openCallLane(transport);
+  const lane = openCallLane(transport, onError);
   const createServer = () => createMcpServer(engine, caller, onClient, lane);
   const serving = serveStdio(createServer, { transport, onerror: onError });
   followListens(transport, engine, caller);

@@ -29,23 +29,27 @@ export function openCallLane(transport: Transport) {
   const waiting = openNumbered<Waiting>(FIRST_ID);
   const { onmessage: deliver, onclose: tellClient } = transport;
 
-  /** False if the message is left for the SDK. */
+  /** Also once it has ended: the SDK would write all of a late answer to the log. */
+  const isOurs = (id: number) => id > FIRST_ID && id <= waiting.lastId();
+
+  /** False if the message is left for the SDK. Some servers give a number back as a string. */
   function take(message: JSONRPCMessage): boolean {
     if ('method' in message) {
+      if (message.method !== 'notifications/progress') return false;
       const { progressToken, ...progress } = message.params ?? {};
-      const call =
-        message.method === 'notifications/progress' && waiting.get(Number(progressToken));
-      if (call && typeof progress.progress === 'number') call.onprogress?.(progress as Progress);
-      return Boolean(call);
+      const report = waiting.get(Number(progressToken))?.onprogress;
+      // A step later, as the SDK does with the log messages among which it must keep its place.
+      if (report && isProgress(progress))
+        Promise.resolve(progress).then(report).catch(transport.onerror);
+      return isOurs(Number(progressToken));
     }
-    // Some servers give a number back as a string.
     const call = waiting.take(Number(message.id));
     if ('result' in message) call?.resolve(withoutResultType(message.result));
     else
       call?.reject(
         new ProtocolError(message.error.code, message.error.message, message.error.data),
       );
-    return call !== undefined;
+    return isOurs(Number(message.id));
   }
 
   transport.onmessage = (message, extra) => {
@@ -80,6 +84,11 @@ export function openCallLane(transport: Transport) {
         .catch((error: unknown) => waiting.take(id)?.reject(error));
     }).finally(() => stopWaiting());
   };
+}
+
+function isProgress(params: Fields): params is Progress {
+  const { progress, total = 0, message = '' } = params;
+  return typeof progress === 'number' && typeof total === 'number' && typeof message === 'string';
 }
 
 /** It means nothing in the old era, and a client of the new one would act on it. */

@@ -11,6 +11,7 @@ import {
 import { onAbort, timedOut } from '../contract/abort.ts';
 import { ANY_OBJECT } from '../contract/any-object.ts';
 import { Failure } from '../contract/failure.ts';
+import { isTooDeep, TOO_DEEP } from '../contract/nesting.ts';
 import { type Fields, type Message, RpcFailure } from '../contract/peer.ts';
 import { isRecord } from '../schema/json-schema.ts';
 import type { ToolContext } from '../tools/tool.ts';
@@ -28,6 +29,16 @@ const FATE = 'The call may have had its effect, and was not repeated.';
 function unanswered({ key }: Connection): Failure {
   const next = `The user can raise servers.${key}.timeout.`;
   return new Failure('TIMEOUT', `The server ${key} did not answer in time. ${FATE} ${next}`);
+}
+
+/** What a server has answered, made fit for the client. */
+function passable<Answer>(answer: Answer, { mask }: Connection): Answer {
+  if (isTooDeep(answer)) throw new Error(`its answer is ${TOO_DEEP}. ${FATE}`);
+  return mask.apply(answer);
+}
+
+function relayed({ code, message, data }: ProtocolError, { mask }: Connection): RpcFailure {
+  return new RpcFailure(mask.apply({ code, message, data: isTooDeep(data) ? undefined : data }));
 }
 
 /** Sends one request, and sees it through to its result. It is never sent again after a failure. */
@@ -54,14 +65,11 @@ export async function exchange(
   audience.enter(context, request);
   try {
     const ask = connection.offer.era === 'modern' ? askInRounds : askOnce;
-    return mask.apply(await ask(connection, request, context, options));
+    return passable(await ask(connection, request, context, options), connection);
   } catch (error) {
     if (timedOut(signal)) throw unanswered(connection);
     signal.throwIfAborted();
-    if (error instanceof ProtocolError) {
-      const { code, message, data } = error;
-      throw new RpcFailure(mask.apply({ code, message, data }));
-    }
+    if (error instanceof ProtocolError) throw relayed(error, connection);
     const { code, message, details } = connection.explain(error);
     throw new Failure(code, ended.aborted ? `${message} ${FATE}` : message, details);
   } finally {
@@ -111,7 +119,7 @@ async function askInRounds(
   context: ToolContext,
   options: RequestOptions,
 ): Promise<Fields> {
-  const { audience, mask, ended } = connection;
+  const { audience, ended } = connection;
   const { peer, signal } = context;
   const _meta = {
     ...peer?.meta,
@@ -127,7 +135,7 @@ async function askInRounds(
     );
     if (result.resultType !== 'input_required') return withoutServerInfo(result);
 
-    const questions = mask.apply(result.inputRequests as Record<string, Message>);
+    const questions = passable(result.inputRequests as Record<string, Message>, connection);
     if (Object.keys(questions).length === 0) await sleep(BUSY_MS, undefined, { signal });
     const inputResponses = await audience.ask(context, questions, ended).catch((error: unknown) => {
       // It is the client that could not answer, so this is not the server's error to pass on.
@@ -157,7 +165,7 @@ function withoutServerInfo({ _meta, ...result }: Fields): Fields {
 
 /** Has the server report changes to a resource until `until` aborts. */
 export async function watchResource(connection: Connection, uri: string, until: AbortSignal) {
-  const { client, offer, mask } = connection;
+  const { client, offer } = connection;
   const request = (method: string) => client.request({ method, params: { uri } }, ANY_OBJECT);
   try {
     const listening =
@@ -168,9 +176,6 @@ export async function watchResource(connection: Connection, uri: string, until: 
       () => void (listening?.close() ?? request('resources/unsubscribe')).catch(() => {}),
     );
   } catch (error) {
-    if (!(error instanceof ProtocolError)) throw connection.explain(error);
-    throw new RpcFailure(
-      mask.apply({ code: error.code, message: error.message, data: error.data }),
-    );
+    throw error instanceof ProtocolError ? relayed(error, connection) : connection.explain(error);
   }
 }

@@ -1,3 +1,4 @@
+import { withDigitsOf } from '../contract/exact-json.ts';
 import { createMasker, type Masker } from '../policy/mask.ts';
 import { type Pattern, patternsFor } from '../policy/spellings.ts';
 
@@ -20,10 +21,12 @@ export function openMask(most = Infinity) {
   function within(value: unknown, mask: Masker): unknown {
     if (typeof value === 'string') return inText(value, mask);
     if (typeof value !== 'object' || value === null) return value;
-    if (Array.isArray(value)) return value.map((item) => within(item, mask));
-    return Object.fromEntries(
-      Object.entries(value).map(([name, member]) => [inText(name, mask), within(member, mask)]),
-    );
+    const copy = Array.isArray(value)
+      ? value.map((item) => within(item, mask))
+      : Object.fromEntries(
+          Object.entries(value).map(([name, member]) => [inText(name, mask), within(member, mask)]),
+        );
+    return withDigitsOf(value, copy);
   }
 
   function learn(secret: string): void {

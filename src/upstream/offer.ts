@@ -6,6 +6,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { ANY_OBJECT } from '../contract/any-object.ts';
 import { messageOf } from '../contract/failure.ts';
+import { isTooDeep, TOO_DEEP } from '../contract/nesting.ts';
 import type { Offer, Offered } from '../contract/upstream.ts';
 import { isRecord } from '../schema/json-schema.ts';
 
@@ -70,6 +71,10 @@ export async function fetchLists(
       for (const item of [page[member]].flat().filter(isRecord)) {
         const name = item[id];
         if (typeof name !== 'string' || items.has(name)) continue;
+        if (isTooDeep(item)) {
+          log(`${name} in ${method} is ${TOO_DEEP}, and was left out.`);
+          continue;
+        }
         const offered = { name, ...('type' in list ? withoutNulls(item) : item) };
         // A client refuses a whole list over one malformed item.
         if (!('type' in list) || isSpecType[list.type](offered)) items.set(name, offered);

@@ -1,4 +1,6 @@
 import type { JSONRPCMessage, RequestId, Transport } from '@modelcontextprotocol/client';
+import { parseExactly } from '../contract/exact-json.ts';
+import { messageOf } from '../contract/failure.ts';
 import { splitLines } from '../contract/line-splitter.ts';
 import { lineWriter } from '../contract/line-writer.ts';
 import type { Fields } from '../contract/peer.ts';
@@ -47,7 +49,12 @@ export async function startStdio(
       log(`stdout: ${messages.length > 0 ? text.slice(0, start) : text}`);
     for (const message of messages) {
       if (!('method' in message)) unanswered.delete(message.id as RequestId);
-      transport.onmessage?.(message);
+      try {
+        transport.onmessage?.(message);
+      } catch (error) {
+        // The SDK quotes a message that it cannot place, and that fails for a very deep one.
+        log(`A message was dropped: ${messageOf(error)}.`);
+      }
     }
   }
 
@@ -102,11 +109,10 @@ export async function startStdio(
     },
     async send(message) {
       if (ending) throw new Error('The server has ended.');
-      if ('method' in message) {
-        if (!('id' in message)) unanswered.delete(message.params?.requestId as RequestId);
-        else if (message.method !== 'subscriptions/listen') unanswered.add(message.id);
-      }
       write(message);
+      if (!('method' in message)) return;
+      if (!('id' in message)) unanswered.delete(message.params?.requestId as RequestId);
+      else if (message.method !== 'subscriptions/listen') unanswered.add(message.id);
     },
     close: () => (stopping ??= stop()),
   };
@@ -116,7 +122,7 @@ export async function startStdio(
 /** None if the text is not JSON-RPC, like a line of a JSON log. */
 function messagesIn(text: string): JSONRPCMessage[] {
   try {
-    const parsed: unknown = JSON.parse(text);
+    const parsed = parseExactly(text);
     return (Array.isArray(parsed) ? parsed : [parsed])
       .filter((value): value is Fields => isRecord(value) && value.jsonrpc === '2.0')
       .map(
@@ -129,7 +135,11 @@ function messagesIn(text: string): JSONRPCMessage[] {
 
 /** The SDK drops an answer with a stray member, like `"error": null`, and its call would time out. */
 function asAnswer({ jsonrpc, id, result, error }: Fields): Fields {
-  if (isRecord(result) && !error) return { jsonrpc, id, result };
+  if (isRecord(result) && !error) {
+    // So does a client's SDK, for `"_meta": null`.
+    if ('_meta' in result && !isRecord(result._meta)) delete result._meta;
+    return { jsonrpc, id, result };
+  }
   if (isRecord(error) && Number.isInteger(error.code) && typeof error.message === 'string') {
     return { jsonrpc, id, error };
   }

@@ -72,6 +72,43 @@ describe.each([
   });
 });
 
+describe('once calls take the short way', () => {
+  const toolCall = (id, name, input = {}, _meta = undefined) => ({
+    id,
+    method: 'tools/call',
+    params: { name, arguments: input, _meta },
+  });
+  const atOnce = ({ child }, ...messages) =>
+    child.stdin.write(messages.map((message) => `${JSON.stringify(message)}\n`).join(''));
+
+  test('none overtakes a message that was sent before it', async () => {
+    const server = start(undefined);
+    await server.call(1, 'get_current_time');
+    const clientInfo = { name: 'late', version: '1' };
+    const params = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo };
+    const ping = { id: 'ping', method: 'ping' };
+    atOnce(server, { id: 2, method: 'initialize', params }, ping, toolCall(3, 'get_current_time'));
+    await server.replyTo(3);
+    expect((await auditOf(server.home)).at(-1).client).toBe('late');
+  });
+
+  test('a cancel ends one of the calls that share an id, and the other is answered', async () => {
+    const server = start(undefined);
+    await server.call(1, 'fx_echo');
+    const cancel = { method: 'notifications/cancelled', params: { requestId: 2 } };
+    atOnce(server, toolCall(2, 'fx_echo', { text: 'kept' }), toolCall(2, 'fx_wait'), cancel);
+    expect((await server.replyTo(2)).result.structuredContent).toEqual({ text: 'kept' });
+  });
+
+  test('an envelope on a connection of the old era does not change the form of results', async () => {
+    const { call, send, replyTo } = start(ENVELOPE);
+    send({ id: 0, method: 'ping' });
+    await replyTo(0);
+    const first = await call(1, 'json_parse', { text: '1' });
+    expect(await call(2, 'json_parse', { text: '1' })).toEqual(first);
+  });
+});
+
 test('a call with another envelope is checked afresh', async () => {
   const { call, home } = start(ENVELOPE);
   await call(1, 'get_current_time');

@@ -17,6 +17,7 @@ import {
   SAFE_METHODS,
 } from './message.ts';
 import { proxyHeaders, type Route } from './route.ts';
+import { holdGzip } from './trailing-junk.ts';
 
 /** Told of the status and headers as they arrive. Returns whether the body is wanted. */
 export type OnHead = (status: number, headers: Headers) => boolean;
@@ -88,6 +89,8 @@ function transfer(
     signal.throwIfAborted();
     let head: Omit<HttpResponse, 'body'> | undefined;
     let decoders: Transform[] | undefined;
+    let held: ReturnType<typeof holdGzip> | undefined;
+    let keptBytes = 0;
     let phaseStart = performance.now();
     let whole = false;
     let settled = false;
@@ -105,6 +108,7 @@ function transfer(
     }
 
     function keep(chunk: Buffer): void {
+      keptBytes += chunk.length;
       try {
         if (!settled && !body.add(chunk))
           settle(`the limit of ${maxMegabytes} MB (results.maxMegabytes) was reached`);
@@ -116,16 +120,22 @@ function transfer(
       }
     }
 
+    function onUndecodable({ message }: Error): void {
+      const content = settled ? undefined : held?.content();
+      if (content) {
+        keep(content.subarray(keptBytes));
+        return settle();
+      }
+      const fault = `the body is not valid ${head?.headers['content-encoding']}: ${message}`;
+      settle(broken ?? `${fault}. Try Accept-Encoding: identity`);
+    }
+
     function startDecoders(chunk: Buffer): Transform[] {
       const encoding = head?.headers['content-encoding'];
       const chain = encoding ? decompressors(encoding, chunk[0] ?? 0) : [];
+      if (chain.length === 1 && /gzip/i.test(encoding ?? '')) held = holdGzip();
       for (const [index, decoder] of chain.entries()) {
-        decoder.on('error', (error) =>
-          settle(
-            broken ??
-              `the body is not valid ${encoding}: ${error.message}. Try Accept-Encoding: identity`,
-          ),
-        );
+        decoder.on('error', onUndecodable);
         const next = chain[index + 1];
         if (next) decoder.pipe(next);
         else decoder.on('data', keep).on('end', () => settle(broken));
@@ -158,6 +168,7 @@ function transfer(
       onData(chunk) {
         if (settled || chunk.length === 0) return true;
         decoders ??= startDecoders(chunk);
+        held?.add(chunk);
         if (decoders[0]) return decoders[0].write(chunk);
         keep(chunk);
         return true;

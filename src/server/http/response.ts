@@ -1,4 +1,5 @@
 import type { ServerResponse } from 'node:http';
+import { stringifyExactly } from '../../contract/exact-json.ts';
 import type { Backlog } from './backlog.ts';
 import type { Outlet } from './connection.ts';
 
@@ -27,7 +28,7 @@ export function sendJson(
   value: object,
   backlog: Backlog,
 ) {
-  const body = JSON.stringify(value);
+  const body = stringifyExactly(value);
   const length = Buffer.byteLength(body);
   response.writeHead(status, { 'content-type': 'application/json', 'content-length': length });
   response.end(body);
@@ -42,7 +43,7 @@ export function outletFor(
 ): Outlet & { beat(): void } {
   const canStream = takesStream(response);
   const isOver = () => response.writableEnded || response.destroyed;
-  const event = (message: object) => `event: message\ndata: ${JSON.stringify(message)}\n\n`;
+  const event = (message: object) => `event: message\ndata: ${stringifyExactly(message)}\n\n`;
   const heartbeat = canStream ? setInterval(beat, HEARTBEAT_MS) : undefined;
 
   function write(text: string): boolean {

@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { ProtocolErrorCode } from '@modelcontextprotocol/server';
 import { type WebSocket, WebSocketServer } from 'ws';
+import { stringifyExactly } from '../../contract/exact-json.ts';
 import type { Token } from '../../store/tokens.ts';
 import { SERVER_ERROR } from '../replies.ts';
 import { errorReply, isRequestId } from '../stdio/json-rpc.ts';
@@ -36,7 +37,7 @@ export function openWebSockets({ clients, backlog, maxBodyBytes, whyClosed }: Op
     const outlet: Outlet = {
       push(message) {
         if (webSocket.readyState !== webSocket.OPEN) return false;
-        webSocket.send(JSON.stringify(message));
+        webSocket.send(stringifyExactly(message));
         backlog(socket);
         return true;
       },

@@ -5,6 +5,7 @@ import {
   ProtocolErrorCode,
   type RequestId,
 } from '@modelcontextprotocol/server';
+import { isTooDeep, TOO_DEEP } from '../../contract/nesting.ts';
 import { isRecord } from '../../schema/json-schema.ts';
 
 export type Incoming =
@@ -52,6 +53,7 @@ export function classify(value: unknown): Incoming {
   const hasNone = params == null || (Array.isArray(params) && params.length === 0);
   if (hasNone) return { kind: 'request', message };
   if (!isRecord(params)) return invalid('params must be an object.', InvalidParams);
+  if (isTooDeep(params._meta)) return invalid(`params._meta is ${TOO_DEEP}.`, InvalidParams);
   if ('_meta' in params && !isJSONRPCRequest(message)) {
     return invalid('params._meta is malformed.', InvalidParams);
   }

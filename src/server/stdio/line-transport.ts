@@ -21,6 +21,8 @@ import {
 const MAX_LINE_MEGABYTES = 16;
 /** Past this much unread output, no more requests are read until the client catches up. */
 const MAX_UNREAD_BYTES = 64 * 2 ** 20;
+/** A hosted server can send these without end, so a client that is behind goes without. */
+const CHATTER = new Set(['notifications/message', 'notifications/progress']);
 /** How long calls may go on after the end of input. The SDK's client sends SIGTERM after 2 s. */
 const DRAIN_MS = 1500;
 
@@ -29,13 +31,19 @@ const DRAIN_MS = 1500;
  * outlives an oversize line, and finishes quick calls after the end of input.
  */
 export function lineTransport(input: Readable, output: Writable): Transport {
-  const { write, flush } = lineWriter(output, soon);
+  const writer = lineWriter(output, soon);
+  const isBehind = () => output.writableLength > MAX_UNREAD_BYTES;
   const writeReply: Answer = (reply) => reply && write(reply);
   /** A list for each id, since scripts reuse theirs. */
   const waiting = new Map<RequestId, Answer[]>();
   let revision: unknown;
   let draining: NodeJS.Timeout | undefined;
   let closed = false;
+
+  function write(message: object): void {
+    writer.write(message);
+    if (isBehind()) input.pause();
+  }
 
   function settle(id: RequestId, reply?: object): boolean {
     const answers = waiting.get(id);
@@ -113,7 +121,7 @@ export function lineTransport(input: Readable, output: Writable): Transport {
     closed = true;
     clearTimeout(draining);
     input.destroy();
-    flush();
+    writer.flush();
     transport.onclose?.();
   }
 
@@ -126,9 +134,9 @@ export function lineTransport(input: Readable, output: Writable): Transport {
       output.on('drain', () => input.resume()).on('error', close);
     },
     async send(message: JSONRPCMessage) {
+      if (isBehind() && 'method' in message && CHATTER.has(message.method)) return;
       const id = 'method' in message ? undefined : message.id;
       if (id === undefined || !settle(id, message)) write(message);
-      if (output.writableLength > MAX_UNREAD_BYTES) input.pause();
     },
     close: async () => close(),
   };

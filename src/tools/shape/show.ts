@@ -104,7 +104,7 @@ export async function showSelection(
 }
 
 export function showUnselected(text: Text, why: string, view: View, context: ShapeContext) {
-  const note = notes(view.note, `${UNSELECTED}, so body is the text itself: ${why}.`);
+  const note = notes(view.note, `${UNSELECTED}, so the text is given as it is: ${why}.`);
   return showText(text, { ...view, note }, context);
 }
 

@@ -152,6 +152,37 @@ describe('a response', () => {
     });
   });
 
+  const lines = Array.from({ length: 40_000 }, (_, index) => `line ${index}\n`).join('');
+  const named = (plain) =>
+    Buffer.concat([
+      Buffer.from([0x1f, 0x8b, 8, 4 | 8 | 16, 0, 0, 0, 0, 0, 3, 2, 0, 0, 0]),
+      Buffer.from('name\0comment\0'),
+      plain.subarray(10),
+    ]);
+
+  test.each([
+    ['a short one', TEXT, (bytes) => bytes, '\r\n'],
+    ['one of many chunks', lines, (bytes) => bytes, '<!-- served in 3 ms -->'],
+    ['one with a name', TEXT, named, 'junk'],
+    ['one that is followed by a single byte', TEXT, (bytes) => bytes, '\n'],
+  ])('in gzip is whole in spite of junk after it: %s', async (_which, text, change, junk) => {
+    const bytes = Buffer.concat([change(gzipSync(text)), Buffer.from(junk)]);
+    const { get } = await against(reply(bytes, { ...PLAIN, 'content-encoding': 'gzip' }), {
+      results: { replyKilobytes: 1000 },
+    });
+    expect(await get()).toMatchObject({ body: text, truncated: false });
+  });
+
+  test.each([
+    ['a wrong checksum', [gzipSync('a').fill(1, 13, 14), Buffer.from('junk')]],
+    ['a damaged second member', [gzipSync('a'), gzipSync('b').fill(0xff, 10)]],
+  ])('in gzip with %s is marked as cut', async (_what, parts) => {
+    const { get } = await against(
+      reply(Buffer.concat(parts), { ...PLAIN, 'content-encoding': 'gzip' }),
+    );
+    expect((await get()).cut).toContain('not valid gzip');
+  });
+
   test('is limited in decoded bytes, so a compression bomb is cut', async () => {
     const bomb = Buffer.concat(Array(1000).fill(gzipSync('a'.repeat(2 ** 22))));
     const { get, origin } = await against(reply(bomb, { ...PLAIN, 'content-encoding': 'gzip' }), {
