@@ -4,9 +4,12 @@ FROM node:22-slim AS build
 WORKDIR /build
 COPY package.json package-lock.json .npmrc tsconfig.json ./
 RUN npm ci --ignore-scripts --no-audit
+COPY LICENSE ./
 COPY scripts scripts
 COPY src src
 RUN npm run build
+# Of the SQLite binaries, the image needs only its own.
+RUN find dist/chunks/sqlite -name '*.node' ! -path "*/linux-$(node --print process.arch)/*.glibc.node" -delete
 
 FROM node:22-slim
 RUN apt-get update \
@@ -15,7 +18,7 @@ RUN apt-get update \
 RUN install --directory --owner=1000 --group=1000 --mode=0700 /var/lib/toolgate
 WORKDIR /opt/toolgate
 COPY package.json LICENSE ./
-COPY --from=build /build/dist/toolgate.js dist/
+COPY --from=build /build/dist/toolgate.js /build/dist/THIRD-PARTY-NOTICES.txt dist/
 COPY --from=build /build/dist/chunks dist/chunks
 
 # A number, so that Kubernetes can tell that it is not root.

@@ -1,4 +1,4 @@
-import { readdir, rm } from 'node:fs/promises';
+import { readdir, rm, writeFile } from 'node:fs/promises';
 import { type BuildOptions, build } from 'esbuild';
 import { CONFIG_SCHEMA } from '../src/config/schema.ts';
 import { BUILT_IN_TOOLS } from '../src/tools/built-in.ts';
@@ -11,8 +11,13 @@ import { buildSplitCommonJs } from './build/split-commonjs.ts';
 import { bundledSqlite } from './build/sqlite.ts';
 import { withoutUnusedSchemas } from './build/unused-schemas.ts';
 import { bundledWorker } from './build/worker.ts';
+import { recordInputs } from './notices/inputs.ts';
+import { noticesFor } from './notices/notices.ts';
 
 const outdir = process.argv[2] ?? 'dist';
+
+const inputs = new Set<string>();
+const recorder = recordInputs(inputs);
 
 const shared: BuildOptions = {
   outdir,
@@ -23,6 +28,7 @@ const shared: BuildOptions = {
   // jsonc-parser's CommonJS entry is a UMD wrapper whose requires a bundler cannot follow.
   mainFields: ['module', 'main'],
   logLevel: 'warning',
+  plugins: [recorder],
 };
 
 const toolSchemas = Object.fromEntries(BUILT_IN_TOOLS.map((tool) => [tool.name, tool.inputSchema]));
@@ -39,6 +45,7 @@ await Promise.all([
     entryNames: 'chunks/main-[hash]',
     chunkNames: 'chunks/[name]-[hash]',
     plugins: [
+      recorder,
       precompile({ config: CONFIG_SCHEMA, ...toolSchemas }),
       oneFirstChunk('src/server/stdio/serve.ts'),
       withoutSdkValidator,
@@ -53,7 +60,11 @@ await Promise.all([
     entryPoints: { extension: 'src/extension/main.ts' },
     chunkNames: 'extension-[hash]',
     external: ['vscode'],
-    plugins: [precompile({ config: CONFIG_SCHEMA }), oneFirstChunk('src/extension/main.ts')],
+    plugins: [
+      recorder,
+      precompile({ config: CONFIG_SCHEMA }),
+      oneFirstChunk('src/extension/main.ts'),
+    ],
   }),
   build({
     ...shared,
@@ -68,3 +79,4 @@ await Promise.all([
   }),
 ]);
 await copyKeyrings(`${outdir}/chunks`);
+await writeFile(`${outdir}/THIRD-PARTY-NOTICES.txt`, noticesFor(inputs));

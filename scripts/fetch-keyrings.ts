@@ -4,20 +4,14 @@ import { join } from 'node:path';
 import spawn from 'cross-spawn';
 import lock from '../package-lock.json';
 import { FETCHED } from './build/keyrings.ts';
+import { TARGETS } from './package/targets.ts';
 
 /*
  * One package serves every desktop, so it carries each one's keychain binary. They are installed
  * from a lock file cut from the project's own, which makes npm check their hashes.
  */
 
-const PLATFORMS = [
-  'darwin-arm64',
-  'darwin-x64',
-  'linux-arm64-gnu',
-  'linux-x64-gnu',
-  'win32-arm64-msvc',
-  'win32-x64-msvc',
-] as const;
+const PLATFORMS = Object.values(TARGETS).flatMap(({ keyring }) => keyring ?? []);
 
 const missing = PLATFORMS.filter((platform) => !existsSync(join(FETCHED, `keyring-${platform}`)));
 if (missing.length > 0) {

@@ -1,8 +1,9 @@
-import { copyFile } from 'node:fs/promises';
+import { copyFile, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Plugin } from 'esbuild';
 import { version } from '../../node_modules/@napi-rs/keyring/package.json';
 import { namesIn } from '../../src/store/home.ts';
+import { requirePermissiveCrates } from '../notices/permissive.ts';
 
 /** Where `npm run keyrings` puts the packages of other platforms, which npm does not install. */
 export const FETCHED = `node_modules/.cache/keyrings/${version}`;
@@ -23,10 +24,10 @@ export async function copyKeyrings(chunks: string): Promise<void> {
   for (const parent of [FETCHED, INSTALLED]) {
     for (const name of namesIn(parent).filter((found) => found.startsWith('keyring-'))) {
       const stem = name.replace('-', '.');
-      const copy = (from: string, to: string) =>
-        copyFile(join(parent, name, from), join(chunks, to));
-      await copy(`${stem}.node`, `${stem}.node`);
-      await copy('LICENSE.third-party.md', `${stem}.LICENSE.md`);
+      const licences = await readFile(join(parent, name, 'LICENSE.third-party.md'), 'utf8');
+      requirePermissiveCrates(licences);
+      await copyFile(join(parent, name, `${stem}.node`), join(chunks, `${stem}.node`));
+      await writeFile(join(chunks, `${stem}.LICENSE.md`), licences);
     }
   }
 }

@@ -2,7 +2,7 @@ import { cp } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 
-const LIBRARY = 'node_modules/@photostructure/sqlite';
+const BINARIES = 'node_modules/@photostructure/sqlite/prebuilds';
 
 /**
  * Bundles the SQLite program into chunks/sqlite/, with the library's binary for every platform, and
@@ -26,9 +26,7 @@ export function bundledSqlite(options: BuildOptions): Plugin {
           },
           metafile: true,
         });
-        for (const part of ['prebuilds', 'LICENSE']) {
-          await cp(join(LIBRARY, part), join(outdir, 'chunks/sqlite', part), { recursive: true });
-        }
+        await cp(BINARIES, join(outdir, 'chunks/sqlite/prebuilds'), { recursive: true });
         const [name] = Object.keys(metafile.outputs).map((path) => basename(path));
         return {
           contents: `export const PROGRAM = [import.meta.dirname + '/sqlite/dist/${name}'];`,
