@@ -1,9 +1,7 @@
 import type { SecretSetting } from '../policy/secrets.ts';
 import { slipOf } from '../schema/nearest.ts';
 import type { Candidate, Draft } from './imported.ts';
-import { freeName, snakeCase } from './names.ts';
-
-const MAX_TOOL_NAME = 46;
+import { freeName, MAX_TOOL_NAME, snakeCase } from './names.ts';
 
 export interface Surroundings {
   /** Names new secrets. */
@@ -42,13 +40,7 @@ export function nameDrafts(drafts: Draft[], surroundings: Surroundings) {
 
   const candidates = drafts.map((draft): Candidate => {
     const { request, notes, title, description, input } = draft;
-    const words = snakeCase(draft.name) || snakeCase(request);
-    const stands = /^[a-z]/.test(words) && !slipOf(words, builtIn);
-    const name = freeName(
-      stands ? words : `api_${words}`,
-      (free) => taken.has(free),
-      MAX_TOOL_NAME,
-    );
+    const name = freeName(wantedName(draft, builtIn), (free) => taken.has(free), MAX_TOOL_NAME);
     taken.add(name);
     const http = withoutEmpty({ ...draft.http, secret: secretFor(draft) }, 'query', 'headers');
     const definition = withoutEmpty({ title, description, input, http }, 'input');
@@ -57,6 +49,13 @@ export function nameDrafts(drafts: Draft[], surroundings: Surroundings) {
   return { candidates, secrets };
 }
 
+function wantedName({ name, request }: Draft, builtIn: string[]): string {
+  const words = snakeCase(name) || snakeCase(request);
+  const isUsable = /^[a-z]/.test(words) && !slipOf(words, builtIn);
+  return isUsable ? words : `api_${words}`;
+}
+
+/** Equal for two secrets that are attached to a request in the same way. */
 function wayOf({ header, prefix, query, user }: SecretSetting): string {
   return JSON.stringify([header?.toLowerCase(), prefix, query, user !== undefined]);
 }

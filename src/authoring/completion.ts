@@ -1,5 +1,6 @@
 import { isMap, isPair, isScalar, isSeq, parseDocument, visit } from 'yaml';
-import { isRecord, memberSchema, type Place, type Schema, typesOf } from '../schema/json-schema.ts';
+import { memberSchema, type Place, type Schema, typesOf } from '../schema/json-schema.ts';
+import { listIn, recordIn, valueAt } from '../schema/json-value.ts';
 
 export interface Suggestion {
   kind: 'key' | 'value' | 'slot';
@@ -13,6 +14,7 @@ export interface Suggestion {
 /** Names that no schema knows, by the key that takes one: `secret`, `tool` or `database`. */
 export type Names = Readonly<Record<string, string[]>>;
 
+/** Written into the text at the cursor, so that the parser can say where in the tree that is. */
 const CURSOR = 'toolgateCursor';
 /** The whole text is parsed at each request. */
 const MAX_LENGTH = 2 ** 19;
@@ -63,13 +65,6 @@ function findCursor(text: string) {
   }
 }
 
-function valueAt(root: unknown, place: Place): unknown {
-  return place.reduce<unknown>(
-    (value, key) => (value as Record<string, unknown> | undefined)?.[key],
-    root,
-  );
-}
-
 function schemasAt(root: Schema, value: unknown, place: Place): Schema[] {
   return place.reduce<Schema[]>(
     (schemas, key, depth) =>
@@ -97,21 +92,24 @@ function keysOf(schemas: Schema[], present: unknown): Suggestion[] {
   const keys = new Map<string, Suggestion>();
   for (const { properties = {}, required } of schemas) {
     for (const [label, member] of Object.entries(properties)) {
-      if (member.doNotSuggest || keys.has(label) || (isRecord(present) && label in present))
-        continue;
-      const branches = withBranches(member);
-      const types = branches.flatMap(typesOf);
-      const shape = types.includes('object') ? 'map' : types.includes('array') ? 'list' : undefined;
+      if (member.doNotSuggest || keys.has(label) || label in recordIn(present)) continue;
       keys.set(label, {
         kind: 'key',
         label,
         description: member.description,
-        holds: valuesOf(branches).length > 0 ? 'choice' : shape,
+        holds: shapeOf(withBranches(member)),
         required: required?.includes(label),
       });
     }
   }
   return [...keys.values()];
+}
+
+function shapeOf(schemas: Schema[]): Suggestion['holds'] {
+  if (valuesOf(schemas).length > 0) return 'choice';
+  const types = schemas.flatMap(typesOf);
+  if (types.includes('object')) return 'map';
+  return types.includes('array') ? 'list' : undefined;
 }
 
 function valuesOf(schemas: Schema[]): string[] {
@@ -130,22 +128,11 @@ function slotsAt(root: unknown, place: Place): Suggestion[] {
   const tool = valueAt(root, place.slice(0, 2));
   const input = valueAt(tool, ['input']);
   const inputs = valueAt(input, ['type']) === 'object' ? valueAt(input, ['properties']) : input;
-  const written = place[2] === 'workflow' && valueAt(tool, ['workflow', 'steps']);
-  const steps: unknown[] = Array.isArray(written) ? written : [];
+  const steps = place[2] === 'workflow' ? listIn(valueAt(tool, ['workflow', 'steps'])) : [];
   const current = place[3] === 'steps' ? steps[Number(place[4])] : undefined;
 
-  const slot = (label: unknown, description: unknown): Suggestion[] =>
-    typeof label === 'string'
-      ? [
-          {
-            kind: 'slot',
-            label,
-            description: typeof description === 'string' ? description : undefined,
-          },
-        ]
-      : [];
   return [
-    ...Object.entries(isRecord(inputs) ? inputs : {}).flatMap(([name, schema]) =>
+    ...Object.entries(recordIn(inputs)).flatMap(([name, schema]) =>
       slot(name, valueAt(schema, ['description'])),
     ),
     ...steps
@@ -153,4 +140,9 @@ function slotsAt(root: unknown, place: Place): Suggestion[] {
       .flatMap((step) => slot(valueAt(step, ['id']), 'The result of that step.')),
     ...(valueAt(current, ['for_each']) ? slot('item', 'Each item of for_each.') : []),
   ];
+}
+
+function slot(label: unknown, about: unknown): Suggestion[] {
+  const description = typeof about === 'string' ? about : undefined;
+  return typeof label === 'string' ? [{ kind: 'slot', label, description }] : [];
 }

@@ -1,3 +1,4 @@
+import { HTTP_METHODS } from '../policy/rule.ts';
 import type { SecretSetting } from '../policy/secrets.ts';
 import type { Schema } from '../schema/json-schema.ts';
 
@@ -67,13 +68,19 @@ export interface ImportOutcome extends Omit<Converted, 'drafts'> {
 /** Thrown for one request, which the rest do without. Its message is the reason. */
 export class Unsupported extends Error {}
 
-/** Converts each request by itself. */
+export function checkMethod(method: string): void {
+  if (HTTP_METHODS.some((known) => known === method)) return;
+  throw new Unsupported(`Its method is none of ${HTTP_METHODS.join(', ')}.`);
+}
+
+/** A request that is `Unsupported` is skipped, and spares the rest. */
 export function convertEach<T>(
   requests: T[],
   label: (request: T) => string,
   convert: (request: T) => Draft,
 ): Pick<Converted, 'drafts' | 'skipped'> {
-  const [drafts, skipped]: [Draft[], Skipped[]] = [[], []];
+  const drafts: Draft[] = [];
+  const skipped: Skipped[] = [];
   for (const request of requests) {
     try {
       drafts.push(convert(request));

@@ -1,12 +1,13 @@
 import { slipOf } from '../schema/nearest.ts';
 
 /** Clients allow 64 characters, of which their prefix takes up to 18. */
-export const TOOL_NAME = /^[a-zA-Z][\w-]{0,45}$/;
+export const MAX_TOOL_NAME = 46;
+export const TOOL_NAME = new RegExp(`^[a-zA-Z][\\w-]{0,${MAX_TOOL_NAME - 1}}$`);
 
 /** Completes a sentence that starts with the name. */
 export function faultInName(name: string, builtIn: string[]): string | undefined {
   if (!TOOL_NAME.test(name)) {
-    return 'is not a name: use up to 46 letters, digits, _ and -, starting with a letter.';
+    return `is not a name: use up to ${MAX_TOOL_NAME} letters, digits, _ and -, starting with a letter.`;
   }
   // In the settings, such a name is taken for a mistyping of the other.
   const like = slipOf(name, builtIn);

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ToolFault } from '../contract/messages.ts';
 import { isRecord } from '../schema/json-schema.ts';
+import { asText, listIn, recordIn } from '../schema/json-value.ts';
 
 /** All that the user is shown before approving a repository's tool file. */
 export interface Review {
@@ -23,14 +24,12 @@ export interface ToolReview {
 
 type Members = Record<string, unknown>;
 
-const membersOf = (value: unknown): Members => (isRecord(value) ? value : {});
-
 /** Broken tools are described too: a change in the settings can mend one with no new approval. */
 export function reviewTools(now: Members, before: Members): ToolReview[] {
   const present = Object.entries(now).map(([name, definition]): ToolReview => {
     const known = isDeepStrictEqual(definition, before[name]) ? 'unchanged' : 'changed';
     const change = Object.hasOwn(before, name) ? known : 'new';
-    return { name, change, effects: effectsOf(membersOf(definition)) };
+    return { name, change, effects: effectsOf(recordIn(definition)) };
   });
   const gone = Object.keys(before).filter((name) => !Object.hasOwn(now, name));
   return [
@@ -40,7 +39,7 @@ export function reviewTools(now: Members, before: Members): ToolReview[] {
 }
 
 function effectsOf({ description, http, graphql, sql, command, workflow }: Members) {
-  const { steps } = membersOf(workflow);
+  const { steps } = recordIn(workflow);
   return {
     ...(isRecord(command) && commandEffects(command)),
     ...(isRecord(http) && {
@@ -57,10 +56,12 @@ function effectsOf({ description, http, graphql, sql, command, workflow }: Membe
       SQL: shown(sql.sql),
     }),
     ...Object.fromEntries(
-      (Array.isArray(steps) ? steps : []).map(membersOf).map((step, index) => {
-        const call = `${shown(step.tool)} ${JSON.stringify(step.arguments ?? {})}`;
-        return [`Step ${index + 1} calls`, call];
-      }),
+      listIn(steps)
+        .map(recordIn)
+        .map((step, index) => {
+          const call = `${shown(step.tool)} ${JSON.stringify(step.arguments ?? {})}`;
+          return [`Step ${index + 1} calls`, call];
+        }),
     ),
     'Tells agents': shown(description),
   };
@@ -80,7 +81,7 @@ function commandEffects({ program, args = [], stdin, cwd, env, inheritEnv, secre
 }
 
 function shown(value: unknown): string | undefined {
-  return typeof value === 'string' ? value : JSON.stringify(value);
+  return value === undefined ? undefined : asText(value);
 }
 
 /** In the form that terminals turn into a link. */

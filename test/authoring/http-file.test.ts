@@ -195,6 +195,26 @@ test.each([
   ]);
 });
 
+test('a variable is as it was last set, or else as it is first set later', () => {
+  const get = 'GET https://{{host}}/\n###\n';
+  const { drafts } = convertHttpFile(`${get}@host = a.test\n${get}@host = b.test\n${get}${get}`);
+  expect(drafts.map(({ http }) => new URL(http.url).host)).toEqual([
+    'a.test',
+    'a.test',
+    'b.test',
+    'b.test',
+  ]);
+});
+
+test('a file whose every request has a variable of its own is read whole', () => {
+  const requests = Array.from(
+    { length: 10_000 },
+    (_, n) => `@v${n} = ${n}\nGET https://a.test/{{v${n}}}`,
+  );
+  const { drafts } = convertHttpFile(requests.join('\n###\n'));
+  expect(drafts.at(-1).input).toEqual({ v9999: { type: 'string', default: '9999' } });
+});
+
 test('any text gives drafts and reasons, and never an error', () => {
   const pieces = [
     '\n',

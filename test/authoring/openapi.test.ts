@@ -158,7 +158,7 @@ test('what cannot be imported is named with the reason, and spares the rest', ()
   expect(drafts).toHaveLength(1);
   expect(skipped.map(({ request, reason }) => `${request}: ${reason}`)).toEqual(
     [
-      'TRACE /a: Tools do not send',
+      'TRACE /a: Its method is none of GET',
       'POST /a: pet.yaml is in another file',
       'None is not in the document',
       'Loop leads only to itself',
@@ -188,6 +188,48 @@ test('comments, old line ends and quoted numbers change nothing', () => {
   for (const text of [`// Draft\n${plain}`, yaml, withLimit('10', 'true')]) {
     expect(convertOpenApi(text)).toEqual(convertOpenApi(plain));
   }
+});
+
+test('flags and bounds in quotes mean what they do without', () => {
+  const written = (as) => {
+    const count = { type: 'integer', nullable: as(true), readOnly: as(false) };
+    const { requestBody } = body({
+      type: 'array',
+      items: object({ count: { ...count, minimum: as(0), exclusiveMinimum: as(true) } }),
+    });
+    const post = {
+      deprecated: as(true),
+      parameters: [{ name: 'tag', in: 'query', explode: as(false), schema: strings }],
+      requestBody: { ...requestBody, required: as(true) },
+    };
+    return convertOpenApi(documentOf({ '/a': { post } }));
+  };
+  expect(written(String)).toEqual(written((value) => value));
+});
+
+test.each([
+  ['Café', 'Caf%C3%A9'],
+  ['a/b~', 'a~1b~0'],
+  ['100%', '100%'],
+])('the schema %s is found as %s', (name, pointer) => {
+  const components = { schemas: { [name]: object({ a: string }) } };
+  const { drafts } = convertOpenApi(
+    documentOf({ '/a': { post: body(ref(pointer)) } }, { components }),
+  );
+  expect(drafts[0].input).toHaveProperty('a');
+});
+
+test('a YAML anchor may serve every operation of a large API', () => {
+  const parameters = [{ name: 'page', in: 'query' }];
+  const paths = Array.from({ length: 300 }, (_, index) => [`/p${index}`, { get: { parameters } }]);
+  const text = stringify({ ...JSON.parse(documentOf({})), paths: Object.fromEntries(paths) });
+  expect(text).toContain('parameters: *');
+  expect(convertOpenApi(text).drafts).toHaveLength(300);
+});
+
+test('the body of a GET is not dropped in silence', () => {
+  const { drafts } = convertOpenApi(documentOf({ '/a': { get: body(object({ q: string })) } }));
+  expect(drafts[0].notes).toEqual([expect.stringContaining('body is left out')]);
 });
 
 test('schemas that all refer to each other give small tools', () => {

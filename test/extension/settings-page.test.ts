@@ -9,8 +9,9 @@ import { suggestionsFor } from '../../src/extension/settings/page/suggestions.ts
 import { trialOf } from '../../src/extension/settings/page/trial.ts';
 import { writesFor } from '../../src/extension/settings/page/writes.ts';
 import { compileValues, publish } from '../../src/extension/settings/publish.ts';
-import { valueAt, withValue } from '../../src/extension/settings/user-values.ts';
+import { withValue } from '../../src/extension/settings/user-values.ts';
 import { targetOf } from '../../src/policy/target.ts';
+import { valueAt } from '../../src/schema/json-value.ts';
 import { startEngine } from '../support/engine.ts';
 import { scratchHome } from '../support/home.ts';
 import { startOrigin } from '../support/origin.ts';

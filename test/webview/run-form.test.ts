@@ -56,6 +56,12 @@ describe('a control', () => {
     expect(memberField(child, 'size').kind).toBe('number');
   });
 
+  test('is found through a reference into a list of choices, or with escapes', () => {
+    const root = { anyOf: [{ type: 'integer' }], $defs: { 'a b': { type: 'boolean' } } };
+    expect(fieldOf({ $ref: '#/anyOf/0' }, root).kind).toBe('number');
+    expect(fieldOf({ $ref: '#/$defs/a%20b' }, root).kind).toBe('choice');
+  });
+
   test('is made for a schema that is nonsense', () => {
     const keyword = fc.constantFrom(
       'type',

@@ -16,23 +16,22 @@ type Input = { type?: 'string' | 'number' | 'boolean'; description?: string; def
 export type Inputs = ReturnType<typeof inputsOf>;
 
 /** Turns the variables of one request into text or into inputs. */
-export function inputsOf(
-  { variables, directives }: Block,
-  given: Record<string, string>,
-  credentials: Credentials,
-) {
+export function inputsOf(block: Block, given: Record<string, string>, credentials: Credentials) {
   const inputs: Record<string, Input> = {};
   const names = new Map<string, string>();
   const notes: string[] = [];
   let expansions = 0;
   const prompts = new Map(
-    directives.flatMap(([directive, text]) => {
+    block.directives.flatMap(([directive, text]) => {
       const [name = '', ...words] = text.split(/\s+/);
       return directive === 'prompt' ? [[name, words.join(' ')]] : [];
     }),
   );
-  const valueOf = (name: string) =>
-    Object.hasOwn(given, name) ? given[name] : prompts.has(name) ? undefined : variables.get(name);
+
+  function valueOf(name: string): string | undefined {
+    if (Object.hasOwn(given, name)) return given[name];
+    return prompts.has(name) ? undefined : block.variable(name);
+  }
 
   function slotFor(variable: string, fallback?: string): string {
     let name = names.get(variable);
@@ -63,6 +62,7 @@ export function inputsOf(
         return slotFor(variable);
       }
       if (!fixed && PLAIN_VALUE.test(value)) return slotFor(variable, value);
+      // `{{%name}}` asks for its value to be encoded, which a slot does.
       if (written.trim().startsWith('%'))
         return slotFor(variable, value.includes('{{') ? undefined : value);
       return expand(value, fixed, [...within, variable]);
@@ -71,6 +71,7 @@ export function inputsOf(
     return expanded;
   }
 
+  /** A slot counts as its default value. */
   const remember = (value: string) =>
     credentials.remember(
       value.replaceAll(VARIABLE, (_slot, name: string) =>

@@ -7,8 +7,8 @@ export interface Block {
   comments: string[];
   /** Such as `name` and `no-redirect`, with what follows each. */
   directives: [name: string, value: string][];
-  /** Each as it was last set before this request, or else as it is first set after it. */
-  variables: Map<string, string>;
+  /** A variable as it was last set before this request, or else as it is first set after it. */
+  variable(this: void, name: string): string | undefined;
   method: string;
   target: string;
   /** The lines between the request line and the body. */
@@ -18,7 +18,8 @@ export interface Block {
 }
 
 const COMMENT = /^\s*(?:#+|\/\/+)\s*(.*)$/;
-const VARIABLE = /^\s*@([^\s=]+)\s*=(.*)$/;
+const DIRECTIVE = /^@([\w-]+)\s*=?\s*(.*)$/;
+const DEFINITION = /^\s*@([^\s=]+)\s*=(.*)$/;
 /** A script for the response, a file to save it in, or a link to an earlier one. */
 const AFTER_BODY = /^(>\s+\{%|>\s+\S+\.js\s*$|>>!?\s+\S|<>\s+\S)/;
 
@@ -29,19 +30,33 @@ export function parseHttpFile(text: string): Block[] {
     0,
     ...lines.flatMap((line, index) => (index && /^\s*###/.test(line) ? index : [])),
   ];
-  const [latest, first] = [new Map<string, string>(), new Map<string, string>()];
-  const define = (name: string, value: string) => {
-    latest.set(name, value);
-    if (!first.has(name)) first.set(name, value);
-  };
-  const blocks = starts.flatMap((start, index) => {
-    const block = blockOf(lines.slice(start, starts[index + 1]), start, define);
-    return block ? { ...block, variables: new Map(latest) } : [];
+  const settings = new Map<string, { block: number; value: string }[]>();
+  return starts.flatMap((start, index) => {
+    const block = blockOf(lines.slice(start, starts[index + 1]), start, (name, value) => {
+      if (!settings.has(name)) settings.set(name, []);
+      settings.get(name)?.push({ block: index, value });
+    });
+    function variable(name: string): string | undefined {
+      const all = settings.get(name) ?? [];
+      return (all.findLast((setting) => setting.block <= index) ?? all[0])?.value;
+    }
+    return block ? { ...block, variable } : [];
   });
-  return blocks.map((block) => ({ ...block, variables: new Map([...first, ...block.variables]) }));
 }
 
-function blockOf(lines: string[], offset: number, define: (name: string, value: string) => void) {
+type Define = (name: string, value: string) => void;
+
+/** Undefined for lines that hold no request. `offset` is the number of lines before them. */
+function blockOf(lines: string[], offset: number, define: Define) {
+  const { length, ...preamble } = preambleOf(lines, define);
+  if (length >= lines.length) return undefined;
+  const request = requestOf(lines.slice(length));
+  const hasScript = preamble.hasScript || request.hasScript;
+  return { ...preamble, ...request, hasScript, line: offset + length + 1 };
+}
+
+/** All that comes before the request line. `length` counts its lines. */
+function preambleOf(lines: string[], define: Define) {
   const [separator, title = ''] = /^\s*###+(.*)$/.exec(lines[0] ?? '') ?? [];
   const comments: string[] = [];
   const directives: Block['directives'] = [];
@@ -51,24 +66,27 @@ function blockOf(lines: string[], offset: number, define: (name: string, value: 
   for (; at < lines.length; at++) {
     const line = lines[at]?.trim() ?? '';
     const [, comment] = COMMENT.exec(line) ?? [];
-    const [, directive, argument = ''] = /^@([\w-]+)\s*=?\s*(.*)$/.exec(comment ?? '') ?? [];
-    const [, variable, value = ''] = VARIABLE.exec(line) ?? [];
+    const [, directive, argument = ''] = DIRECTIVE.exec(comment ?? '') ?? [];
+    const [, variable, value = ''] = DEFINITION.exec(line) ?? [];
     if (directive) directives.push([directive, argument]);
     else if (comment !== undefined) comments.push(comment);
     else if (variable) {
       define(variable, value.trim());
-      // Those so far were about the variables.
+      // The comments so far were about the variables, and not the request.
       comments.length = 0;
     } else if (/^<\s/.test(line)) {
       hasScript = true;
       if (line.includes('{%')) while (at < lines.length && !lines[at]?.includes('%}')) at++;
     } else if (line) break;
   }
-  if (at >= lines.length) return undefined;
+  return { title: title.replace(/#+\s*$/, '').trim(), comments, directives, hasScript, length: at };
+}
 
-  const line = offset + at + 1;
-  const indent = indentOf(lines[at]);
-  let request = lines[at++]?.trim() ?? '';
+/** The request line may go on over lines that are indented, or that start with `?` or `&`. */
+function requestOf(lines: string[]) {
+  const indent = indentOf(lines[0]);
+  let request = lines[0]?.trim() ?? '';
+  let at = 1;
   const headers: string[] = [];
   for (; lines[at]?.trim() && !AFTER_BODY.test(lines[at] ?? ''); at++) {
     const next = lines[at]?.trim() ?? '';
@@ -85,15 +103,11 @@ function blockOf(lines: string[], offset: number, define: (name: string, value: 
   while (body.length > 0 && /^\s*((#|\/\/).*)?$/.test(body.at(-1) ?? '')) body.pop();
   const [, method = 'GET', target = ''] = /^(?:([a-z]+)\s+)?(.*)$/is.exec(request) ?? [];
   return {
-    line,
-    title: title.replace(/#+\s*$/, '').trim(),
-    comments,
-    directives,
     method: method.toUpperCase(),
     target: target.replace(/\sHTTP\/[\d.]+( \(.*\))?$/i, '').trim(),
     headers,
     body: body.join('\n').trim(),
-    hasScript: hasScript || rest.some((each) => /^>\s/.test(each) && AFTER_BODY.test(each)),
+    hasScript: rest.some((each) => /^>\s/.test(each) && AFTER_BODY.test(each)),
   };
 }
 

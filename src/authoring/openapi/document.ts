@@ -2,27 +2,37 @@ import { parse } from 'yaml';
 import { parseJsonc } from '../../config/jsonc.ts';
 import { Failure, messageOf } from '../../contract/failure.ts';
 import { parseJson } from '../../schema/coerce.ts';
-import { isRecord } from '../../schema/json-schema.ts';
+import { pointedAt, recordIn } from '../../schema/json-value.ts';
 import { Unsupported } from '../imported.ts';
 
 /** An object of the document. Nothing about its members is taken on trust. */
 export type Node = Record<string, unknown>;
 
-export const nodeOf = (value: unknown): Node => (isRecord(value) ? value : {});
-export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 export const textOf = (value: unknown): string =>
   typeof value === 'string' || typeof value === 'number' ? String(value) : '';
 
+/** Takes a flag in quotes too. */
+export function flagOf(value: unknown): boolean | undefined {
+  const flag = typeof value === 'string' ? parseJson(value) : value;
+  return typeof flag === 'boolean' ? flag : undefined;
+}
+
 const MAX_HOPS = 50;
+const YAML_OPTIONS = {
+  merge: true,
+  logLevel: 'error',
+  // The check for repeated keys takes quadratic time.
+  uniqueKeys: false,
+  // Bundlers write an alias for each use of a shared part. The parser's own limit is 100.
+  maxAliasCount: 10_000,
+} as const;
 
 export function parseOpenApi(text: string): Node {
   const refuse = (why: string) => new Failure('INVALID_ARGUMENTS', why);
   let document: Node;
   try {
-    // The check for repeated keys takes quadratic time.
-    const options = { merge: true, uniqueKeys: false, logLevel: 'error' } as const;
-    document = nodeOf(
-      parseJson(text) ?? withComments(text) ?? parse(text.replaceAll(/\r\n?/g, '\n'), options),
+    document = recordIn(
+      parseJson(text) ?? withComments(text) ?? parse(text.replaceAll(/\r\n?/g, '\n'), YAML_OPTIONS),
     );
   } catch (error) {
     const [why = ''] = messageOf(error).split(':\n', 1);
@@ -36,35 +46,27 @@ export function parseOpenApi(text: string): Node {
 }
 
 function withComments(text: string): unknown {
-  const { value, faults } = /^\s*[{/]/.test(text)
-    ? parseJsonc(text)
-    : { value: undefined, faults: [] };
+  if (!/^\s*[{/]/.test(text)) return undefined;
+  const { value, faults } = parseJsonc(text);
   return faults.length === 0 ? value : undefined;
 }
 
 /** Follows `$ref`s. What stands beside one, such as a description, outranks what it points to. */
 export function resolve(document: Node, value: unknown): Node {
-  let node = nodeOf(value);
+  let node = recordIn(value);
   for (let hops = 0; typeof node.$ref === 'string'; hops++) {
     const { $ref, ...beside } = node;
     if (hops === MAX_HOPS) throw new Unsupported(`${$ref} leads only to itself.`);
-    node = { ...nodeOf(pointedAt(document, $ref)), ...beside };
+    node = { ...recordIn(targetOf(document, $ref)), ...beside };
   }
   return node;
 }
 
-function pointedAt(document: Node, reference: string): unknown {
+function targetOf(document: Node, reference: string): unknown {
   if (!reference.startsWith('#')) {
     throw new Unsupported(`${reference} is in another file. Bundle the document into one first.`);
   }
-  let value: unknown = reference.startsWith('#/') ? document : undefined;
-  for (const segment of reference.split('/').slice(1)) {
-    const key = segment
-      .replaceAll(/%[2-7][\da-f]/gi, decodeURIComponent)
-      .replaceAll('~1', '/')
-      .replaceAll('~0', '~');
-    value = Array.isArray(value) ? value[Number(key)] : nodeOf(value)[key];
-  }
+  const value = pointedAt(document, reference);
   if (value === undefined) throw new Unsupported(`${reference} is not in the document.`);
   return value;
 }

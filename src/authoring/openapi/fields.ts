@@ -1,5 +1,5 @@
 import { type Schema, typesOf } from '../../schema/json-schema.ts';
-import { listOf } from './document.ts';
+import { listIn } from '../../schema/json-value.ts';
 import { isA } from './schemas.ts';
 
 /** A template has a fixed set of fields, so it has room for only so many objects of a list. */
@@ -53,7 +53,7 @@ function quoted(key: string): string {
 /** Of choices, the first that has parts: the others tend to be a shorthand, or "" to unset it. */
 function mainChoice(schema: Schema): Schema {
   const { anyOf, ...rest } = schema;
-  const choices = listOf(anyOf) as Schema[];
+  const choices = listIn(anyOf) as Schema[];
   const main = choices.find((choice) => isA('object', choice) || isA('array', choice));
   if (main) return { ...main, ...rest };
   // With no type, an object could be given, and would be sent as JSON.

@@ -1,14 +1,18 @@
 import { coerce } from '../../schema/coerce.ts';
 import type { Schema } from '../../schema/json-schema.ts';
+import { listIn, recordIn } from '../../schema/json-value.ts';
 import { Unsupported } from '../imported.ts';
 import { inputName, literal } from '../names.ts';
-import { brief, listOf, type Node, nodeOf, resolve, textOf } from './document.ts';
+import { brief, flagOf, type Node, resolve, textOf } from './document.ts';
 import { spread } from './fields.ts';
 import { isA, merged, toInputSchema, writableMembers } from './schemas.ts';
 
 /** The specification says to ignore the first three as parameters. The client sets the others. */
 const NOT_A_PARAMETER = /^(accept|content-type|authorization|content-length|host)$/i;
-const SEPARATORS: Record<string, string> = { spaceDelimited: 'spaces', pipeDelimited: '|' };
+const SEPARATORS = new Map<unknown, string>([
+  ['spaceDelimited', 'spaces'],
+  ['pipeDelimited', '|'],
+]);
 const JSON_TYPE = /^application\/([\w.-]+\+)?json\b|^(\*|application)\/\*/i;
 const FORM_TYPE = /^application\/x-www-form-urlencoded|^multipart\/form-data/i;
 
@@ -65,8 +69,8 @@ export function requestBuilder(document: Node) {
   }
 
   function valueOf(parameter: Node): Value {
-    const [media] = Object.values(nodeOf(parameter.content));
-    const written = parameter.schema ?? nodeOf(media).schema ?? { type: 'string' };
+    const [media] = Object.values(recordIn(parameter.content));
+    const written = parameter.schema ?? recordIn(media).schema ?? { type: 'string' };
     const description = brief(parameter.description, 300);
     const schema: Node = {
       ...toInputSchema(document, written),
@@ -74,7 +78,7 @@ export function requestBuilder(document: Node) {
     };
     // JSON numbers lose the last digits of a long id, and in a URL or header it is text anyway.
     if (schema.format === 'int64' && schema.type === 'integer') schema.type = ['integer', 'string'];
-    const required = String(parameter.required) === 'true' || parameter.in === 'path';
+    const required = flagOf(parameter.required) || parameter.in === 'path';
     const { default: fallback } = merged(document, written);
     if (required && fallback != null) schema.default = coerce(fallback, schema);
     return { name: textOf(parameter.name), schema, required };
@@ -84,7 +88,7 @@ export function requestBuilder(document: Node) {
     const value = valueOf(parameter);
     const { name, schema } = value;
     const style = textOf(parameter.style) || 'form';
-    const explodes = parameter.explode ?? style === 'form';
+    const explodes = flagOf(parameter.explode) ?? style === 'form';
     if (name in query) leaveOut(value, CLASH);
     else if (parameter.content)
       query[name] = slot(isA('array', schema) ? asText(value, 'JSON') : value);
@@ -92,7 +96,7 @@ export function requestBuilder(document: Node) {
     else if (explodes && isA('object', schema)) addSpread(query, value, '');
     else if (!explodes && style === 'form' && isA('array', schema)) {
       lists.push(`${encodeURIComponent(name.toWellFormed())}=${slot(value)}`);
-    } else query[name] = slot(explodes ? value : joined(value, SEPARATORS[style]));
+    } else query[name] = slot(explodes ? value : joined(value, SEPARATORS.get(style)));
   }
 
   /** Gives the path with its slots, and the query that must stand in the URL. */
@@ -101,10 +105,9 @@ export function requestBuilder(document: Node) {
     const [address = ''] = path.split('#', 1);
     const filled = address.replaceAll(/\{([^{}]+)\}/g, (_whole, name: string) => {
       const declared = parameters.find((each) => each.in === 'path' && each.name === name);
-      const lead = { label: '.', matrix: `;${name}=` }[textOf(declared?.style)] ?? '';
       if (!slots.has(name))
         slots.set(name, slot(joined(valueOf(declared ?? { name, in: 'path' }))));
-      return lead + slots.get(name);
+      return leadOf(name, declared?.style) + slots.get(name);
     });
     for (const parameter of parameters) {
       const name = textOf(parameter.name);
@@ -123,7 +126,7 @@ export function requestBuilder(document: Node) {
     return writableMembers(document, node).map(([name, member]) => ({
       name,
       schema: toInputSchema(document, member),
-      required: listOf(node.required).includes(name),
+      required: listIn(node.required).includes(name),
     }));
   }
 
@@ -131,10 +134,11 @@ export function requestBuilder(document: Node) {
     const body = noFields();
     for (const value of members) {
       const { name, schema } = value;
-      const { style, explode } = nodeOf(nodeOf(media.encoding)[name]);
+      const { style, explode } = recordIn(recordIn(media.encoding)[name]);
       if (/^multipart/i.test(type)) body[name] = slot({ ...value, schema: withFiles(schema) });
       else if (style === 'deepObject') addSpread(body, value, name);
-      else body[name] = slot(explode === false ? joined(value, SEPARATORS[textOf(style)]) : value);
+      else
+        body[name] = slot(flagOf(explode) === false ? joined(value, SEPARATORS.get(style)) : value);
     }
     return body;
   }
@@ -142,17 +146,18 @@ export function requestBuilder(document: Node) {
   /** Gives the template of the body. */
   function addBody(written: unknown): unknown {
     const { content, required } = resolve(document, written);
-    const types = Object.keys(nodeOf(content));
+    const types = Object.keys(recordIn(content));
     const type =
       types.find((each) => JSON_TYPE.test(each)) ??
       types.find((each) => FORM_TYPE.test(each)) ??
       types[0];
     if (type === undefined) return undefined;
-    const media = nodeOf(nodeOf(content)[type]);
+    const media = recordIn(recordIn(content)[type]);
     const node = merged(document, media.schema);
     const members = membersOf(node);
     const isJson = JSON_TYPE.test(type) && node.format !== 'binary';
-    const whole = (schema: Schema) => slot({ name: 'body', schema, required: required === true });
+    const whole = (schema: Schema) =>
+      slot({ name: 'body', schema, required: flagOf(required) ?? false });
     const unnamed = isJson ? 'application/json' : 'application/octet-stream';
     headers['Content-Type'] = type.includes('*') ? unnamed : literal(type);
 
@@ -174,6 +179,12 @@ export function requestBuilder(document: Node) {
   }
 
   return { input, query, headers, notes, addParameters, addBody };
+}
+
+/** What stands before the value of a path parameter. */
+function leadOf(name: string, style: unknown): string {
+  if (style === 'label') return '.';
+  return style === 'matrix' ? `;${name}=` : '';
 }
 
 /** Where a slot cannot write a list as the API wants it, the agent does. */

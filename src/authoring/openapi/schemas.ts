@@ -1,6 +1,7 @@
 import { coerce } from '../../schema/coerce.ts';
 import { type JsonType, type Schema, typesOf } from '../../schema/json-schema.ts';
-import { brief, listOf, type Node, nodeOf, resolve, textOf } from './document.ts';
+import { listIn, recordIn } from '../../schema/json-value.ts';
+import { brief, flagOf, type Node, resolve, textOf } from './document.ts';
 
 const TYPES: unknown[] = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
 const BOUNDS = ['minimum', 'maximum', 'minLength', 'maxLength', 'minItems', 'maxItems'];
@@ -11,25 +12,28 @@ const MAX_OPTIONS = 60;
 
 /** A schema with its `$ref` followed and its `allOf` merged. Its members are still as written. */
 export function merged(document: Node, written: unknown): Node {
-  const [whole, properties]: [Node, Node] = [{}, Object.create(null) as Node];
+  const whole: Node = {};
+  const properties = Object.create(null) as Node;
   const required: unknown[] = [];
   // A Set visits what is added meanwhile, and each part once, so cycles end.
   const parts = new Set([written]);
   for (const part of parts) {
     const { allOf, ...node } = resolve(document, part);
     for (const [key, value] of Object.entries(node)) whole[key] ??= value;
-    for (const [name, member] of Object.entries(nodeOf(node.properties))) {
+    for (const [name, member] of Object.entries(recordIn(node.properties))) {
       properties[name] = name in properties ? { allOf: [properties[name], member] } : member;
     }
-    required.push(...listOf(node.required));
-    if (parts.size < MAX_PARTS) for (const next of listOf(allOf)) parts.add(next);
+    required.push(...listIn(node.required));
+    if (parts.size < MAX_PARTS) for (const next of listIn(allOf)) parts.add(next);
   }
   return whole.properties ? { ...whole, properties, required } : { ...whole, required };
 }
 
 /** The members that a request may carry. */
 export function writableMembers(document: Node, { properties }: Node): [string, unknown][] {
-  return Object.entries(nodeOf(properties)).filter(([, node]) => !merged(document, node).readOnly);
+  return Object.entries(recordIn(properties)).filter(
+    ([, node]) => !flagOf(merged(document, node).readOnly),
+  );
 }
 
 /**
@@ -42,17 +46,17 @@ export function toInputSchema(document: Node, written: unknown): Schema {
   function convert(value: unknown, room: number, above: unknown[]): Schema {
     const node = merged(document, value);
     const schema = scalarRules(node, above.length === 0 ? 300 : 120);
-    const id = nodeOf(value).$ref ?? value;
+    const id = recordIn(value).$ref ?? value;
     if (++nodes > MAX_NODES || room === 0 || above.includes(id)) return schema;
 
     const inner = (member: unknown) => convert(member, room - 1, [...above, id]);
     const members = writableMembers(document, node);
     const required = members
       .map(([name]) => name)
-      .filter((key) => listOf(node.required).includes(key));
-    const choices = listOf(node.oneOf ?? node.anyOf).map(inner);
-    if (node.nullable === true && choices.length > 0) choices.push({ type: 'null' });
-    const others = Object.keys(nodeOf(node.additionalProperties)).length > 0;
+      .filter((key) => listIn(node.required).includes(key));
+    const choices = listIn(node.oneOf ?? node.anyOf).map(inner);
+    if (flagOf(node.nullable) && choices.length > 0) choices.push({ type: 'null' });
+    const others = Object.keys(recordIn(node.additionalProperties)).length > 0;
     return {
       ...schema,
       ...(node.items !== undefined && !node.prefixItems && { items: inner(node.items) }),
@@ -77,12 +81,12 @@ export function toInputSchema(document: Node, written: unknown): Schema {
 function scalarRules(node: Node, maxDescription: number): Schema {
   const implied = node.properties ? 'object' : node.items ? 'array' : undefined;
   const stated = [node.type ?? implied].flat().filter((type) => TYPES.includes(type)) as JsonType[];
-  const nullable = node.nullable === true && stated.length > 0;
+  const nullable = flagOf(node.nullable) && stated.length > 0;
   const types = [...new Set(nullable ? [...stated, 'null' as const] : stated)];
   // YAML reads the 1 in `enum: [1, 2]` as a number, whatever the type says.
   const typed = (option: unknown) =>
     stated.join() === 'string' && /number|boolean/.test(typeof option) ? String(option) : option;
-  const options = ('const' in node ? [node.const] : listOf(node.enum)).map(typed);
+  const options = ('const' in node ? [node.const] : listIn(node.enum)).map(typed);
   const description = [
     brief(node.description, maxDescription),
     node.default != null && brief(`Default: ${JSON.stringify(node.default)}.`, 80),
@@ -99,19 +103,24 @@ function scalarRules(node: Node, maxDescription: number): Schema {
   if (options.length > 0 && options.length <= MAX_OPTIONS) {
     rules.enum = [...new Set(nullable ? [...options, null] : options)];
   }
-  for (const bound of BOUNDS) {
-    const limit = coerce(node[bound], { type: 'number' });
-    if (Number.isFinite(limit)) rules[bound] = limit;
+  return { ...rules, ...boundsOf(node) };
+}
+
+function boundsOf(node: Node): Node {
+  // An exclusive bound is a flag in 3.0, and a number in 3.1.
+  const exclusive = (keyword: string, bound: string) =>
+    node[flagOf(node[keyword]) ? bound : keyword];
+  const written = {
+    ...Object.fromEntries(BOUNDS.map((bound) => [bound, node[bound]])),
+    exclusiveMinimum: exclusive('exclusiveMinimum', 'minimum'),
+    exclusiveMaximum: exclusive('exclusiveMaximum', 'maximum'),
+  };
+  const bounds: Node = {};
+  for (const [keyword, value] of Object.entries(written)) {
+    const limit = coerce(value, { type: 'number' });
+    if (Number.isFinite(limit)) bounds[keyword] = limit;
   }
-  for (const [exclusive, bound] of [
-    ['exclusiveMinimum', 'minimum'],
-    ['exclusiveMaximum', 'maximum'],
-  ] as const) {
-    // A flag in 3.0, and a number in 3.1.
-    const limit = node[exclusive] === true ? node[bound] : node[exclusive];
-    if (Number.isFinite(limit)) rules[exclusive] = limit;
-  }
-  return rules;
+  return bounds;
 }
 
 export function isA(type: JsonType, schema: Schema): boolean {

@@ -1,6 +1,6 @@
 import { dotted, formatTime, oneLine } from '../../contract/text.ts';
-import { isRecord } from '../../schema/json-schema.ts';
-import { asText, describeGaps } from '../activity/recorded.ts';
+import { asText, recordIn } from '../../schema/json-value.ts';
+import { describeGaps } from '../activity/recorded.ts';
 import type { Report } from '../reports/report.ts';
 import type { Content, Row } from '../views/row.ts';
 import type { Pending, Waiting } from './pending.ts';
@@ -35,7 +35,7 @@ export function fitsInPrompt(call: Waiting): boolean {
  * or the line after a comment would seem to be part of it.
  */
 function otherArguments({ arguments: given, target }: Waiting): string {
-  return Object.entries(isRecord(given) ? given : {})
+  return Object.entries(recordIn(given))
     .filter(([name, value]) => !(IN_TARGET.has(name) && target.includes(asText(value))))
     .map(([name, value]) => `${name}: ${asText(value).replaceAll(/\r\n?|\n/g, ' ↵ ')}`)
     .sort((a, b) => a.length - b.length)

@@ -1,4 +1,4 @@
-import { isRecord } from '../../schema/json-schema.ts';
+import { recordIn, valueAt } from '../../schema/json-value.ts';
 import { CATALOG, SECTION } from './catalog.ts';
 
 export type Values = Record<string, unknown>;
@@ -10,8 +10,7 @@ export type Values = Record<string, unknown>;
  * itself, because in a profile other than the default one, a stray key hides the rest of the section.
  */
 export function userValues(read: (id: string) => unknown): Values {
-  const section = read(SECTION);
-  let values = isRecord(section) ? section : {};
+  let values = recordIn(read(SECTION));
   for (const { id, path } of CATALOG) {
     const value = read(id);
     if (value !== undefined) values = withValue(values, path, value);
@@ -19,18 +18,11 @@ export function userValues(read: (id: string) => unknown): Values {
   return values;
 }
 
-export function valueAt(values: unknown, path: readonly string[]): unknown {
-  return path.reduce(
-    (value, key) => (isRecord(value) && Object.hasOwn(value, key) ? value[key] : undefined),
-    values,
-  );
-}
-
 /** A copy with one value replaced. `undefined` removes it. */
 export function withValue(values: Values, path: readonly string[], value: unknown): Values {
   const [key = '', ...rest] = path;
   const member = valueAt(values, [key]);
-  const updated = rest.length ? withValue(isRecord(member) ? member : {}, rest, value) : value;
+  const updated = rest.length ? withValue(recordIn(member), rest, value) : value;
   const { [key]: _removed, ...others } = values;
   return updated === undefined ? others : { ...values, [key]: updated };
 }

@@ -22,7 +22,7 @@ export interface Measure {
   headline(figures: Figures): [string, string];
 }
 
-export const NONE = '–';
+const NONE = '–';
 
 const count = (value: number) => value.toLocaleString('en');
 const refusals = ({ denied, limited }: Figures) => denied + limited;

@@ -17,7 +17,7 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return isRecord(value) && !(value instanceof LosslessNumber);
 }
 
-export function jsonDraft(value: unknown): Draft {
+function jsonDraft(value: unknown): Draft {
   return { kind: 'json', text: stringify(value, null, 2) ?? '' };
 }
 

@@ -1,4 +1,5 @@
 import { isRecord, type Schema, typesOf } from '../../schema/json-schema.ts';
+import { listIn, pointedAt, recordIn } from '../../schema/json-value.ts';
 
 /** The control for a schema. Members are made on demand, since a schema can refer to itself. */
 type Control =
@@ -41,9 +42,9 @@ function controlFor(schema: Schema, types: string[], branches: Schema[], root: u
   if (branches.length > 0 && branches.every((branch) => 'const' in branch))
     return { kind: 'choice', options: branches.map((branch) => branch.const) };
 
-  const properties = Object.entries(isRecord(schema.properties) ? schema.properties : {});
+  const properties = Object.entries(recordIn(schema.properties));
   if (properties.length > 0) {
-    const required: readonly unknown[] = Array.isArray(schema.required) ? schema.required : [];
+    const required = listIn(schema.required);
     const members = () =>
       properties.map(([name, member]) => ({
         name,
@@ -72,8 +73,8 @@ function resolve(given: unknown, root: unknown, hops = 0): Schema {
   if (!isRecord(given)) return {};
   if (hops === MAX_HOPS) return given;
   const { $ref, ...beside } = given;
-  const target = typeof $ref === 'string' && pointedAt($ref, root);
-  if (target) return resolve({ ...target, ...beside }, root, hops + 1);
+  const target = typeof $ref === 'string' && pointedAt(root, $ref);
+  if (isRecord(target)) return resolve({ ...target, ...beside }, root, hops + 1);
 
   for (const keyword of ['anyOf', 'oneOf', 'allOf']) {
     const { [keyword]: list, ...rest } = given;
@@ -84,17 +85,8 @@ function resolve(given: unknown, root: unknown, hops = 0): Schema {
   return given;
 }
 
-function pointedAt(reference: string, root: unknown): Schema | undefined {
-  const [start, ...steps] = reference.split('/');
-  const target = steps.reduce(
-    (parent, step) => isRecord(parent) && parent[step.replaceAll('~1', '/').replaceAll('~0', '~')],
-    root,
-  );
-  return start === '#' && isRecord(target) ? target : undefined;
-}
-
 const branchesOf = (schema: Schema) => schemasIn(schema.anyOf ?? schema.oneOf);
-const schemasIn = (list: unknown): Schema[] => (Array.isArray(list) ? list.filter(isRecord) : []);
+const schemasIn = (list: unknown): Schema[] => listIn(list).filter(isRecord);
 
 /** The field of one member of a value. Where the schema is silent, it takes anything. */
 export function memberField(field: Field, key: string | number): Field {

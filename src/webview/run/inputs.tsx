@@ -2,10 +2,11 @@ import { createContext } from 'preact';
 import { useContext, useId, useState } from 'preact/hooks';
 import { dotted } from '../../contract/text.ts';
 import { formatPlace, type Place } from '../../schema/json-schema.ts';
+import { asText, isWithin, listIn } from '../../schema/json-value.ts';
 import { Icon, IconButton, Notice } from '../controls.tsx';
 import { type Draft, switched } from './draft.ts';
 import type { Field } from './field.ts';
-import { isWithin, type Prepared } from './prepare.ts';
+import type { Prepared } from './prepare.ts';
 
 export const Findings = createContext<Omit<Prepared, 'arguments'>>({ problems: [], remarks: [] });
 
@@ -25,7 +26,6 @@ type Of<Kind> = Props & { field: { kind: Kind } };
 const EMPTY_OBJECT: Draft = { kind: 'entries', entries: [] };
 
 const nameOf = (place: Place) => formatPlace(place) || 'arguments';
-const shown = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value));
 const entriesOf = (draft: Draft) => (draft?.kind === 'entries' ? draft.entries : []);
 
 /** A field's control, a switch to write it as JSON, and what is wrong with it. */
@@ -56,9 +56,7 @@ export function Input(props: Props) {
     onInput: ({ currentTarget }: { currentTarget: { value: string } }) =>
       onChange({ kind: asJson ? 'json' : 'typed', text: currentTarget.value }),
   };
-  const { default: usual, examples } = field.schema;
-  const example: unknown = Array.isArray(examples) ? examples[0] : undefined;
-  const hint = usual != null ? `default: ${shown(usual)}` : example ? `like ${shown(example)}` : '';
+  const hint = hintOf(field);
 
   function control() {
     if (asJson) return <textarea {...shared} class="mono" spellcheck={false} placeholder="JSON" />;
@@ -74,7 +72,7 @@ export function Input(props: Props) {
             <option value="">{hint || 'not set'}</option>
             {field.options.map((option) => (
               <option key={JSON.stringify(option)} value={JSON.stringify(option)}>
-                {shown(option)}
+                {asText(option)}
               </option>
             ))}
           </select>
@@ -114,6 +112,12 @@ export function Input(props: Props) {
       </div>
     </div>
   );
+}
+
+function hintOf({ schema }: Field): string {
+  if (schema.default != null) return `default: ${asText(schema.default)}`;
+  const [example] = listIn(schema.examples);
+  return example ? `like ${asText(example)}` : '';
 }
 
 function Group({ field, place, draft, required, onChange }: Of<'group'>) {

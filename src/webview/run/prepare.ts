@@ -1,6 +1,7 @@
 import { isSafeNumber, LosslessNumber, stringify } from 'lossless-json';
 import { mayBeRounded } from '../../schema/coerce.ts';
 import type { Place, Problem } from '../../schema/json-schema.ts';
+import { isWithin } from '../../schema/json-value.ts';
 import { type Draft, isObject, readDraft } from './draft.ts';
 import { type Field, memberField } from './field.ts';
 import type { Arguments } from './protocol.ts';
@@ -57,10 +58,6 @@ export function prepare(form: Field, draft: Draft, blanks: readonly string[] = [
 
   if (!isObject(value)) refuse([], 'must be a JSON object.');
   return { arguments: isObject(value) ? plainObject(form, value, []) : {}, problems, remarks };
-}
-
-export function isWithin(place: Place, outer: Place): boolean {
-  return outer.every((key, index) => place[index] === key);
 }
 
 function isLong(value: unknown): boolean {

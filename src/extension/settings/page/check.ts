@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parseRule } from '../../../policy/rule.ts';
+import { asText } from '../../../schema/json-value.ts';
 import type { Edit, Path } from '../../../webview/settings/protocol.ts';
 import { compileValues } from '../publish.ts';
 import { type Values, withValue } from '../user-values.ts';
-import { includes, itemsAt, settingOf, textOf } from './draft.ts';
+import { includes, itemsAt, settingOf } from './draft.ts';
 import { meaningOf } from './meaning.ts';
 
 const MAX_LENGTH = 2000;
@@ -26,7 +27,7 @@ export async function checkItem(path: Path, item: unknown): Promise<Finding> {
   if (problem) return { problem };
   const [section, list] = path;
   if (section !== 'network' || (list !== 'allow' && list !== 'deny')) return {};
-  return { meaning: meaningOf(await parseRule(textOf(item), list)) };
+  return { meaning: meaningOf(await parseRule(asText(item), list)) };
 }
 
 /** Taking something out is always allowed: it is how a mistake is mended. */
@@ -35,7 +36,7 @@ export async function checkEdit(draft: Values, edit: Edit): Promise<Finding> {
   if (!settingOf(path)) return { problem: 'This setting is not edited on this page.' };
   const given = edit.kind === 'set' ? edit.value : edit.add;
   if (given === undefined) return {};
-  if ([given, ...path].some((part) => textOf(part).length > MAX_LENGTH))
+  if ([given, ...path].some((part) => asText(part).length > MAX_LENGTH))
     return { problem: `This is longer than ${MAX_LENGTH} characters.` };
   if (edit.kind === 'set') return { problem: await problemWith(path, given) };
   if (includes(itemsAt(draft, path), given) && !isDeepStrictEqual(given, edit.remove))

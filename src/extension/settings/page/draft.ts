@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { defaultConfig } from '../../../config/parse.ts';
 import { formatPlace, isRecord } from '../../../schema/json-schema.ts';
+import { asText, isWithin, recordIn, valueAt } from '../../../schema/json-value.ts';
 import { type Edit, FIELDS, type Path } from '../../../webview/settings/protocol.ts';
-import { type Values, valueAt, withValue } from '../user-values.ts';
+import { type Values, withValue } from '../user-values.ts';
 
 const KEYS: readonly string[] = [
   ...FIELDS,
@@ -19,16 +20,10 @@ const DEFAULTS = defaultConfig();
 
 export const isOnPage = (key: string) => KEYS.includes(key);
 export const defaultAt = (path: Path) => valueAt(DEFAULTS, path);
-export const textOf = (value: unknown) =>
-  typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
-
-export function isUnder(place: readonly unknown[], path: readonly unknown[]): boolean {
-  return path.every((key, index) => place[index] === key);
-}
 
 /** The setting that holds a place, if the page edits it. */
 export function settingOf(place: Path): Path | undefined {
-  return PATHS.find((path) => isUnder(place, path));
+  return PATHS.find((path) => isWithin(place, path));
 }
 
 /** A lone value, typed with no brackets, is a list of one. */
@@ -67,19 +62,19 @@ export function changesBetween(saved: Values, draft: Values): { path: Path; line
     if (isDeepStrictEqual(before, after)) return [];
     const name = formatPlace(path);
     if (isRecord(after)) {
-      const keys = Object.keys({ ...(isRecord(before) && before), ...after });
+      const keys = Object.keys({ ...recordIn(before), ...after });
       return keys.flatMap((key) => linesAt([...path, key]));
     }
     if (Array.isArray(after ?? defaultAt(path))) {
       const [old, now] = [itemsAt(saved, path), itemsAt(draft, path)];
       return [
-        ...old.filter((item) => !includes(now, item)).map((item) => `remove ${textOf(item)}`),
-        ...now.filter((item) => !includes(old, item)).map((item) => `add ${textOf(item)}`),
+        ...old.filter((item) => !includes(now, item)).map((item) => `remove ${asText(item)}`),
+        ...now.filter((item) => !includes(old, item)).map((item) => `add ${asText(item)}`),
       ].map((change) => `${name}: ${change}`);
     }
     const unset = path[0] === 'tools' ? 'on' : (defaultAt(path) ?? 'none');
     const [from, to] = [before, after].map((value) => (value === undefined ? unset : value));
-    return from === to ? [] : [`${name}: ${textOf(from)} → ${textOf(to)}`];
+    return from === to ? [] : [`${name}: ${asText(from)} → ${asText(to)}`];
   }
   return PATHS.map((path) => ({ path, lines: linesAt(path) })).filter(({ lines }) => lines.length);
 }

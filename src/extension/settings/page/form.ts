@@ -1,6 +1,7 @@
 import type { ServerStatus } from '../../../contract/messages.ts';
 import type { Attachment, Source } from '../../../policy/secrets.ts';
 import { formatProblem, isRecord } from '../../../schema/json-schema.ts';
+import { asText, recordIn, valueAt } from '../../../schema/json-value.ts';
 import type { AuditedCall } from '../../../store/audit/record.ts';
 import {
   FIELDS,
@@ -12,9 +13,9 @@ import {
   type ToolRow,
 } from '../../../webview/settings/protocol.ts';
 import { compileValues } from '../publish.ts';
-import { type Values, valueAt } from '../user-values.ts';
+import type { Values } from '../user-values.ts';
 import { checkItem, problemWith } from './check.ts';
-import { defaultAt, includes, itemsAt, textOf } from './draft.ts';
+import { defaultAt, includes, itemsAt } from './draft.ts';
 
 export interface FormInput {
   saved: Values;
@@ -43,19 +44,19 @@ export async function formOf(input: FormInput): Promise<Form> {
   };
 }
 
-const keysOf = (value: unknown) => (isRecord(value) ? Object.keys(value) : []);
+const keysOf = (value: unknown) => Object.keys(recordIn(value));
 
 async function fieldAt(draft: Values, path: Path, unset?: string): Promise<Field> {
   const value = valueAt(draft, path);
   const problem = value === undefined ? undefined : await problemWith(path, value);
-  return { path, text: textOf(value), fallback: textOf(defaultAt(path) ?? unset), problem };
+  return { path, text: asText(value), fallback: asText(defaultAt(path) ?? unset), problem };
 }
 
 async function listAt({ saved, draft }: FormInput, path: Path): Promise<List> {
   const before = itemsAt(saved, path);
   const items = itemsAt(draft, path).map(async (value) => ({
     value,
-    text: textOf(value),
+    text: asText(value),
     unsaved: !includes(before, value),
     ...(await checkItem(path, value)),
   }));

@@ -1,4 +1,5 @@
 import { HTTP_METHODS } from '../../../policy/rule.ts';
+import { isWithin } from '../../../schema/json-value.ts';
 import type { Home } from '../../../store/home.ts';
 import { storedNames } from '../../../store/secrets/records.ts';
 import type { Edit, SettingsPage, SettingsState } from '../../../webview/settings/protocol.ts';
@@ -11,7 +12,7 @@ import type { EditorSettings } from '../editor-settings.ts';
 import { compileValues } from '../publish.ts';
 import { checkEdit } from './check.ts';
 import { computed } from './computed.ts';
-import { applyEdits, changesBetween, isUnder } from './draft.ts';
+import { applyEdits, changesBetween } from './draft.ts';
 import { formOf } from './form.ts';
 import { previewOf } from './replay.ts';
 import { suggestionsFor } from './suggestions.ts';
@@ -72,7 +73,7 @@ export function settingsModel({ home, health, settings }: PageParts) {
   /** An edit that the settings already hold must not come back to undo a later, outside one. */
   function dropSpentEdits(): void {
     const pending = changesBetween(settings.values(), drafted()).map(({ path }) => path);
-    edits.set(edits.value.filter((edit) => pending.some((path) => isUnder(edit.path, path))));
+    edits.set(edits.value.filter((edit) => pending.some((path) => isWithin(edit.path, path))));
   }
 
   health.onChange(dropSpentEdits);

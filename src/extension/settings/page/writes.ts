@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord } from '../../../schema/json-schema.ts';
+import { valueAt } from '../../../schema/json-value.ts';
 import type { Path } from '../../../webview/settings/protocol.ts';
-import { type Values, valueAt } from '../user-values.ts';
+import type { Values } from '../user-values.ts';
 import { changesBetween, defaultAt, includes, itemsAt } from './draft.ts';
 
 export interface Write {
