@@ -1,5 +1,5 @@
 import { parseRate } from '../config/rate.ts';
-import { Failure } from '../contract/failure.ts';
+import { Failure, messageOf } from '../contract/failure.ts';
 import { batched, soon } from './batch.ts';
 import type { Home } from './home.ts';
 import { type Admission, openTickets, type Tickets } from './tickets.ts';
@@ -17,11 +17,17 @@ interface Counter {
 }
 
 export function openLimiter(home: Home): Limiter {
-  return limiterOver(openTickets(home));
+  return limiterOver(openTickets(home), `Make ${home.limits} writable.`);
 }
 
-export function limiterOver(tickets: Counter): Limiter {
+/** `remedy` is what to do about a counter that fails. */
+export function limiterOver(tickets: Counter, remedy: string): Limiter {
   const gates = new Map<string, () => Promise<void>>();
+
+  function uncounted(error: unknown): never {
+    const why = `its rate limit cannot be checked (${messageOf(error)})`;
+    throw new Error(`The call was not made, because ${why}. ${remedy}`);
+  }
 
   function gateFor(setting: string, key: string, limit: string): () => Promise<void> {
     const rate = parseRate(limit);
@@ -33,7 +39,7 @@ export function limiterOver(tickets: Counter): Limiter {
 
     return async () => {
       // The callers of one batch share its admission, and resume in the order that they asked.
-      const admission = await ask();
+      const admission = await ask().catch(uncounted);
       if (admission.admitted-- > 0) return;
       const seconds = Math.ceil(admission.retryAfterMs / 10) / 100;
       throw new Failure(

@@ -1,5 +1,5 @@
-import { type Home, isAlive } from './home.ts';
-import { notesIn } from './notes.ts';
+import { beatsIn } from './beats.ts';
+import type { Home } from './home.ts';
 
 /** A client over HTTP. `token` is the name of its token. */
 export interface Visitor {
@@ -20,19 +20,9 @@ export type Role =
 
 export type Live<Kind extends Role['kind']> = Extract<Role, { kind: Kind }> & { pid: number };
 
-export const BEAT_MS = 20_000;
-/** A process id alone proves little: after a crash, another program may come to have it. */
-export const LAPSE_MS = 3 * BEAT_MS;
-
-const liveIn = (home: Home) =>
-  notesIn<Role & { pid: number; beat: number }>(
-    home.live,
-    ({ pid, beat }) => Math.abs(Date.now() - beat) < LAPSE_MS && isAlive(pid),
-  );
-
 /** The servers that have a client, or the editor windows that are open. */
 export function listLive<Kind extends Role['kind']>(home: Home, kind: Kind): Live<Kind>[] {
-  const all = liveIn(home).list();
+  const all = beatsIn<Role>(home.live).list();
   return all.filter((entry) => entry.kind === kind) as unknown as Live<Kind>[];
 }
 
@@ -46,21 +36,7 @@ export interface Presence {
  * first call to report.
  */
 export function presenceIn(home: Home, part?: string): Presence {
-  const { pid } = process;
-  const id = part ? `${pid}-${part}` : String(pid);
-  const notes = liveIn(home);
-  let timer: NodeJS.Timeout | undefined;
-
-  function replace(role?: Role): void {
-    clearTimeout(timer);
-    if (role) timer = setTimeout(replace, BEAT_MS, role).unref();
-    try {
-      if (role) notes.put(id, { ...role, pid, beat: Date.now() });
-      else notes.remove(id);
-    } catch {
-      // The next beat tries again, and an entry that stays behind lapses.
-    }
-  }
-
+  const id = part ? `${process.pid}-${part}` : String(process.pid);
+  const replace = beatsIn<Role>(home.live).keep(id);
   return { announce: replace, withdraw: () => replace() };
 }

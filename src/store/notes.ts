@@ -1,6 +1,6 @@
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { makeDirectory, namesIn, OWNER_ONLY_FILE } from './home.ts';
+import { isAlive, makeDirectory, namesIn, OWNER_ONLY_FILE } from './home.ts';
 
 /** Small, short-lived notes that processes leave for each other, a JSON file each. */
 export interface Notes<T> {
@@ -9,7 +9,7 @@ export interface Notes<T> {
   /** Removes a note and returns it. Of processes that race for one, exactly one gets it. */
   take(id: string): T | undefined;
   remove(id: string): void;
-  /** Also clears away those that have lapsed. */
+  /** Also clears away those that have lapsed, and what a killed process left half written. */
   list(): T[];
 }
 
@@ -49,6 +49,8 @@ export function notesIn<T>(directory: string, holds: (note: T) => boolean): Note
     remove,
     list: () =>
       namesIn(directory).flatMap((name) => {
+        const writer = /\.(\d+)\.tmp$/.exec(name)?.[1];
+        if (writer && !isAlive(Number(writer))) rmSync(join(directory, name), { force: true });
         if (!name.endsWith('.json')) return [];
         const note = read(join(directory, name));
         if (!note) rmSync(join(directory, name), { force: true });

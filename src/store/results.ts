@@ -4,6 +4,7 @@ import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf, Failure } from '../contract/failure.ts';
 import { type Home, makeDirectory, namesIn, OWNER_ONLY_FILE } from './home.ts';
+import { needRoom } from './room.ts';
 
 /*
  * Results too long for one reply.
@@ -67,6 +68,7 @@ export function openResults(
       prune(home);
       written.sincePrune = 0;
     }
+    needRoom(home.results, whole?.length ?? 0);
     written.sincePrune += MIN_FILE_BYTES;
     const handle = PREFIX + randomBytes(BLOCK_BYTES).toString('hex');
     const cipher = cipherAt(handle, 0);
@@ -76,6 +78,7 @@ export function openResults(
     return {
       handle,
       append(bytes) {
+        if (!whole) needRoom(home.results, bytes.length);
         written.sincePrune += bytes.length;
         writeFileSync(fd, cipher.update(bytes));
       },

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync, rmSync, writeSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readSync, rmSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Rate } from '../config/rate.ts';
 import { type Home, makeDirectory, namesIn, OWNER_ONLY_FILE } from './home.ts';
@@ -11,7 +11,8 @@ import { type Home, makeDirectory, namesIn, OWNER_ONLY_FILE } from './home.ts';
  * has left the window. A caller that can already see a full window appends nothing, so refusals
  * do not use up the limit; only the loser of a race for the last place wastes a ticket.
  *
- * Time is cut into segments, a file each, and two of them always cover the window.
+ * Time is cut into segments, a file each, and two of them always cover the window. A ticket is known
+ * by a time that lies in its segment, so all readers skip a torn one alike and agree on the rest.
  */
 
 export interface Admission {
@@ -35,6 +36,7 @@ const CLOCK_SLACK_MS = 1000;
 interface Segment {
   fd: number;
   start: number;
+  end: number;
   offset: number;
   /** The times of all tickets seen, from the start of the previous segment. */
   times: number[];
@@ -43,7 +45,7 @@ interface Segment {
 export function openTickets(home: Home, now: () => number = Date.now): Tickets {
   const owner = Math.random();
   const segments = new Map<string, Segment>();
-  const inbox = new Float64Array(4096);
+  const inbox = new DataView(new ArrayBuffer(2048 * TICKET_BYTES));
 
   /** Reads what has been appended since the last look. Returns the place of our latest ticket. */
   function catchUp(segment: Segment): number | undefined {
@@ -51,31 +53,42 @@ export function openTickets(home: Home, now: () => number = Date.now): Tickets {
     let bytes: number;
     do {
       bytes = readSync(segment.fd, inbox, 0, inbox.byteLength, segment.offset);
-      const tickets = Math.floor(bytes / TICKET_BYTES);
-      for (let index = 0; index < tickets; index++) {
-        if (inbox[2 * index + 1] === owner) ours = segment.times.length;
-        segment.times.push(inbox[2 * index] ?? 0);
+      let at = 0;
+      while (at + TICKET_BYTES <= bytes) {
+        const time = inbox.getFloat64(at, true);
+        const isTicket = time >= segment.start && time < segment.end;
+        if (isTicket) {
+          if (inbox.getFloat64(at + 8, true) === owner) ours = segment.times.length;
+          segment.times.push(time);
+        }
+        // Only the time is passed over: if the ticket was torn there, the next one follows at once.
+        at += isTicket ? 8 : 1;
       }
-      segment.offset += tickets * TICKET_BYTES;
+      segment.offset += at;
     } while (bytes === inbox.byteLength);
     return ours;
+  }
+
+  /** False if the file has been emptied, or removed, as it is by a process whose clock ran ahead. */
+  function refresh(segment: Segment): boolean {
+    const { nlink, size } = fstatSync(segment.fd);
+    if (size - segment.offset >= TICKET_BYTES) catchUp(segment);
+    return nlink > 0 && size >= segment.offset;
   }
 
   function openSegment(name: string, start: number, length: number, times: number[]): Segment {
     // The name leads with the time from which no process needs the file.
     const safeName = encodeURIComponent(name).replaceAll('*', '%2A').slice(0, 200);
     const path = join(home.limits, `${start + 2 * length}-${safeName}`);
-    const segment = { fd: openSync(path, 'a+', OWNER_ONLY_FILE), start, offset: 0, times };
+    const fd = openSync(path, 'a+', OWNER_ONLY_FILE);
+    const segment = { fd, start, end: start + length, offset: 0, times };
     catchUp(segment);
     return segment;
   }
 
   function segmentAt(name: string, start: number, length: number): Segment {
     const known = segments.get(name);
-    if (known?.start === start) {
-      catchUp(known);
-      return known;
-    }
+    if (known?.start === start && refresh(known)) return known;
     segments.delete(name);
     if (known) closeSync(known.fd);
 
@@ -97,14 +110,12 @@ export function openTickets(home: Home, now: () => number = Date.now): Tickets {
     const count = forecast.admitted;
     if (count === 0) return forecast;
 
-    writeSync(
-      segment.fd,
-      new Float64Array(2 * count).map((_, index) => (index % 2 ? owner : time)),
-    );
+    const tickets = new Float64Array(2 * count).map((_, index) => (index % 2 ? owner : time));
+    if (writeSync(segment.fd, tickets) < tickets.byteLength) throw new Error('the disk is full');
     const last = catchUp(segment);
     if (last === undefined) throw new Error(`a ticket file in ${home.limits} is damaged`);
     // Past the segment's end, others may have read it for the last time and missed these tickets.
-    if (now() >= segment.start + length) return take(key, rate, wanted);
+    if (now() >= segment.end) return take(key, rate, wanted);
     const outcome = admit(segment.times, last + 1 - count, count, rate, time);
     return outcome.admitted < count ? outcome : forecast;
   }

@@ -27,6 +27,8 @@ interface OpenFile {
   opened: number;
   lastSeenLinked: number;
   bytes: number;
+  /** A write has failed, and may have left half a line. */
+  isTorn: boolean;
   /** Calls that have yet to end, plus one while new calls go here. */
   holders: number;
   appendStart: (record: AuditLine) => Promise<void>;
@@ -34,6 +36,9 @@ interface OpenFile {
 }
 
 const LINK_CHECK_MS = 100;
+
+/** The time by the clock as it stood at our start. One that leaps ahead must not age every record. */
+const steadyNow = () => performance.timeOrigin + performance.now();
 
 /** Both records of a call go to one file, so that every file can be read or dropped by itself. */
 export function openAuditWriter(home: Home, now: () => number = Date.now): AuditWriter {
@@ -49,7 +54,9 @@ export function openAuditWriter(home: Home, now: () => number = Date.now): Audit
   }
 
   function hasRoom(file: OpenFile, time: number): boolean {
-    if (file.bytes >= FULL_FILE_BYTES || time - file.opened >= DAY_MS) return false;
+    if (file.bytes >= FULL_FILE_BYTES || Math.abs(time - file.opened) >= DAY_MS) return false;
+    // The system may limit the size of a file. An empty one is kept, or each refusal would leave one.
+    if (file.isTorn && file.bytes > 0) return false;
     if (Math.abs(time - file.lastSeenLinked) < LINK_CHECK_MS) return true;
     file.lastSeenLinked = time;
     // Writes to a deleted file succeed, and are lost.
@@ -61,7 +68,7 @@ export function openAuditWriter(home: Home, now: () => number = Date.now): Audit
     if (current && hasRoom(current, time)) return current;
     retire();
     makeDirectory(home.audit);
-    if (limits) pruneAudit(home, limits, time);
+    if (limits) pruneAudit(home, limits, Math.min(time, steadyNow()));
     const fd = openSync(join(home.audit, auditFileName(time, sequence++)), 'ax', OWNER_ONLY_FILE);
     const append = (records: AuditLine[]) => write(file, records);
     const file: OpenFile = {
@@ -69,6 +76,7 @@ export function openAuditWriter(home: Home, now: () => number = Date.now): Audit
       opened: time,
       lastSeenLinked: time,
       bytes: 0,
+      isTorn: false,
       holders: 1,
       appendStart: batched(append, soon),
       appendEnd: batched(append),
@@ -78,13 +86,13 @@ export function openAuditWriter(home: Home, now: () => number = Date.now): Audit
   }
 
   function write(file: OpenFile, records: AuditLine[]): void {
-    const bytes = Buffer.from(records.map((record) => `${JSON.stringify(record)}\n`).join(''));
+    const lines = records.map((record) => `${JSON.stringify(record)}\n`).join('');
+    const bytes = Buffer.from(file.isTorn ? `\n${lines}` : lines);
+    file.isTorn = true;
     const written = writeSync(file.fd, bytes);
     file.bytes += written;
-    if (written === bytes.length) return;
-    // The next record would run on from the torn one.
-    if (file === current) retire();
-    throw new Error('the disk is full');
+    if (written < bytes.length) throw new Error('the disk is full');
+    file.isTorn = false;
   }
 
   return {
@@ -105,7 +113,7 @@ export function openAuditWriter(home: Home, now: () => number = Date.now): Audit
         }
       };
     },
-    remedy: `Make ${home.audit} writable.`,
+    remedy: `Make ${home.audit} writable, with free space on its disk.`,
     close: retire,
   };
 }

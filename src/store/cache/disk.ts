@@ -1,9 +1,10 @@
 import { existsSync, type Stats, statSync } from 'node:fs';
-import { readFile, rm } from 'node:fs/promises';
+import { readFile, rm, rmdir } from 'node:fs/promises';
 import { dirname, sep } from 'node:path';
 import writeFile from 'write-file-atomic';
 import type { Config } from '../../config/schema.ts';
 import { type Home, makeDirectory, OWNER_ONLY_FILE } from '../home.ts';
+import { needRoom } from '../room.ts';
 import { type Cache, cacheOver, encode, type SharedTier } from './cache.ts';
 import { diskUse, evictCacheFile, pruneCache } from './files.ts';
 
@@ -23,7 +24,7 @@ function diskTier(home: Home, maxBytes: number): SharedTier {
     keyFor: (resource, request) => [home.cache, resource, request].join(sep),
     async read(path, known) {
       const stats = statSync(path, { throwIfNoEntry: false });
-      if (!stats) return undefined;
+      if (!stats || stats.size > maxBytes) return undefined;
       const stamp = stampOf(stats);
       return { stamp, bytes: stamp === known ? undefined : await readFile(path) };
     },
@@ -34,12 +35,16 @@ function diskTier(home: Home, maxBytes: number): SharedTier {
         writtenSincePrune = 0;
         await pruneCache(home, maxBytes * PRUNE_TO - bytes.length);
       }
+      needRoom(home.root, bytes.length);
       makeDirectory(dirname(path));
       await writeFile(path, bytes, { mode: OWNER_ONLY_FILE, fsync: false });
       return stampOf(statSync(path));
     },
     async remove(path) {
-      if (existsSync(path)) await rm(path, { force: true });
+      if (!existsSync(path)) return;
+      await rm(path, { force: true });
+      // Pruning sees only files. This fails while the resource has other variants.
+      await rmdir(dirname(path)).catch(() => {});
     },
     invalidate: evictCacheFile,
   };

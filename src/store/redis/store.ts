@@ -30,14 +30,7 @@ export function redisStore({ redis, setting, home, audit, warn }: RedisStorePart
 
   return {
     audit,
-    limiter: limiterOver({
-      take: (...wanted) =>
-        take(...wanted).catch((error: unknown) => {
-          const why = `its rate limit cannot be checked (${messageOf(error)})`;
-          throw new Error(`The call was not made, because ${why}. Retry in a few seconds.`);
-        }),
-      close() {},
-    }),
+    limiter: limiterOver({ take, close() {} }, 'Retry in a few seconds.'),
     cache: async (limits) => cacheOver(tierOf(limits.diskMegabytes * MEGABYTE), limits),
     results: async (owner) => results.byOwner(owner),
     share: (reply) =>
