@@ -31,6 +31,10 @@ export interface FileDecision extends Omit<Decision, 'remedy'> {
 const DEFAULT = 'default';
 /** Where programs keep their data in a user's home, beside the dot-folders. */
 const PROGRAM_DATA = /^(\.|(AppData|Library)$)/i;
+/** On macOS, a second way to /Users and the like, which `realpath` leaves as it is. */
+const DATA_VOLUME = /^\/System\/Volumes\/Data(?=\/)/i;
+/** Where /etc, /tmp and /var really are on macOS. */
+const PRIVATE = /^\/private(?=\/(etc|tmp|var)\/)/;
 
 /** Whether the folder that a client started the server in can be taken for a project. */
 export function mayBeRoot(workingDirectory: string, machine: Machine): boolean {
@@ -57,7 +61,7 @@ export function decideOnFile(policy: FilePolicy, file: FileFacts): FileDecision 
   const matching = (globs: readonly string[], paths: string[]) =>
     globs.find((glob) => paths.some((path) => covers(glob, path, roots, policy)));
 
-  if (isInHome(policy, given) || isInHome(policy, real)) {
+  if ([given, ...spellings].some((path) => isInHome(policy, path))) {
     const reason = "it is in a Toolgate home, which holds the user's policy and secrets";
     return { verdict: 'deny', rule: DEFAULT, reason, next: 'No setting lifts this.' };
   }
@@ -90,13 +94,14 @@ export function decideOnFile(policy: FilePolicy, file: FileFacts): FileDecision 
   };
 }
 
-/** A real path, and the same under each root's own spelling, in which the user writes patterns. */
+/** A real path, and the same as the user writes it in patterns: by a root's name, or macOS's. */
 function spellingsOf(policy: FilePolicy, real: string): string[] {
   const others = policy.roots.flatMap((root) => {
     const rest = root.given !== root.real && below(root.real, real, policy);
     return rest ? pathsOf(policy).join(root.given, ...rest) : [];
   });
-  return [real, ...others];
+  const unveiled = real.replace(DATA_VOLUME, '');
+  return [...new Set([real, unveiled, unveiled.replace(PRIVATE, ''), ...others])];
 }
 
 function isInAny(folders: readonly Located[], path: string, machine: Machine): boolean {

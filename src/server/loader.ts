@@ -31,7 +31,7 @@ const HEADER_BYTES = 8;
 /** Runs `file`. Each of its siblings must have a name that changes with its content. */
 export function loadWithBytecode(file: string): unknown {
   const directory = paths.dirname(file);
-  const shelf = paths.join(directory, 'bytecode', `${process.versions.v8}-${process.arch}`);
+  const shelf = paths.join(directory, 'bytecode', runtimeId());
   const requireOther = createRequire(file);
   const modules = new Map<string, Module>();
   const unkept = new Map<string, Unkept>();
@@ -76,6 +76,16 @@ export function loadWithBytecode(file: string): unknown {
 
   process.on('exit', keep);
   return load(paths.basename(file));
+}
+
+/**
+ * Bytecode suits one runtime under one set of flags. The editor's servers have a heap limit and its
+ * commands have none, so each would spoil the other's. And two builds of Electron can share a
+ * version of V8, which then may abort on what the other wrote.
+ */
+function runtimeId(): string {
+  const { arch, execArgv, platform, versions } = process;
+  return `${platform}-${arch}-${crc32(JSON.stringify([versions, execArgv])).toString(16)}`;
 }
 
 /** V8 checks its own version and flags, but would run damaged bytecode. */

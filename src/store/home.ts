@@ -60,8 +60,15 @@ export function namesIn(directory: string): string[] {
 export function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
-  } catch {
-    // EPERM too: the id now belongs to another user, so it is not one of ours.
-    return false;
+  } catch (error) {
+    return mayBeOurs(error, process.platform);
   }
+}
+
+/**
+ * Of a process that could not be signalled. Windows refuses this for a client that the same user
+ * runs as administrator. Elsewhere a refusal means that the id has gone to another user.
+ */
+export function mayBeOurs(error: unknown, platform: NodeJS.Platform): boolean {
+  return platform === 'win32' && codeOf(error) === 'EPERM';
 }

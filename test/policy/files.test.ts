@@ -221,3 +221,26 @@ describe.each([
     );
   });
 });
+
+describe('on macOS', () => {
+  const MAC = {
+    ...POSIX,
+    userHome: '/Users/ann',
+    roots: [at('/')],
+    homes: [at('/Users/ann/.toolgate')],
+  };
+
+  test.each([
+    ['/tmp/app/hr', '/private/tmp/app/hr/pay.csv', 'deny'],
+    ['/var/log', '/System/Volumes/Data/private/var/log/a', 'deny'],
+    ['~/hr', '/System/Volumes/Data/Users/ann/hr/pay.csv', 'deny'],
+    ['/hr', '/private/hr/pay.csv', 'allow'],
+  ])('deny %s, on %s: %s', (glob, path, expected) => {
+    expect(verdict({ ...MAC, deny: [glob] }, path)).toBe(expected);
+  });
+
+  test('the data volume is no way into a home, or into a root', () => {
+    expect(verdict(MAC, '/System/Volumes/Data/Users/ann/.toolgate/a')).toBe('deny');
+    expect(verdict(POSIX, '/System/Volumes/Data/srv/app/a')).toBe('deny');
+  });
+});

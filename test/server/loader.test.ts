@@ -16,8 +16,8 @@ function install() {
     readdirSync(shelf, { recursive: true, encoding: 'utf8' })
       .filter((name) => name.endsWith('.cjs'))
       .map((name) => join(shelf, name));
-  function ping() {
-    const args = [join(root, 'toolgate.js'), '--home', join(root, 'home')];
+  function ping(...flags) {
+    const args = [...flags, join(root, 'toolgate.js'), '--home', join(root, 'home')];
     const input = '{"id":1,"method":"ping"}\n';
     const output = execFileSync(process.execPath, args, {
       input,
@@ -56,4 +56,13 @@ test('the server runs where its bytecode cannot be kept', () => {
   writeFileSync(shelf, 'not a folder');
   ping();
   expect(readFileSync(shelf, 'utf8')).toBe('not a folder');
+});
+
+test("runs under other flags leave each other's bytecode alone", () => {
+  const { stored, ping } = install();
+  for (let run = 1; run <= 2; run++) {
+    ping();
+    ping('--max-old-space-size=200');
+  }
+  expect(new Set(stored().map(runsIn))).toEqual(new Set([2]));
 });

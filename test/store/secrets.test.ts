@@ -1,16 +1,16 @@
-import { chmodSync, existsSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { deleteSecret } from '../../src/store/secrets/manage.ts';
 import { runProgram } from '../../src/store/secrets/program.ts';
 import { recordPath } from '../../src/store/secrets/records.ts';
+import { newKey, seal, unseal } from '../../src/store/secrets/sealed.ts';
 import { secretReader } from '../../src/store/secrets/values.ts';
 import { allowing, startEngine } from '../support/engine.ts';
 import { scratchDirectory, scratchHome } from '../support/home.ts';
 import { startOrigin } from '../support/origin.ts';
+import { modeOf, onWindows } from '../support/platform.ts';
 import { storeInFile } from '../support/secrets.ts';
-
-const onWindows = process.platform === 'win32';
 
 function reader(source, env = {}) {
   const home = scratchHome();
@@ -49,11 +49,27 @@ describe('a stored value', () => {
     await expect(read()).rejects.toThrow('has no value');
   });
 
+  test('belongs to one spelling of its name, whether or not the disk tells cases apart', async () => {
+    const { home, read } = reader({ kind: 'stored' });
+    await storeInFile(home, 'API', 'one');
+    await expect(read()).rejects.toThrow('has no value');
+    await expect(storeInFile(home, 'api', 'two')).rejects.toThrow('only in case from "API"');
+    await expect(deleteSecret({ home, name: 'api', env: {} })).rejects.toThrow('No value');
+  });
+
+  test('that is sealed opens only whole, and with its own key', () => {
+    const key = newKey();
+    const sealed = seal('é 😀', key);
+    expect(unseal(sealed, key)).toBe('é 😀');
+    for (const damaged of [sealed.slice(4), '']) expect(unseal(damaged, key)).toBeUndefined();
+    expect(unseal(sealed, newKey())).toBeUndefined();
+  });
+
   test.skipIf(onWindows)('is owner-only, and is refused once it is not', async () => {
     const { home, read } = reader({ kind: 'stored' });
     await storeInFile(home, 'api', 'one');
     const path = recordPath(home, 'api');
-    expect([home.secrets, path].map((each) => statSync(each).mode & 0o777)).toEqual([0o700, 0o600]);
+    expect([home.secrets, path].map(modeOf)).toEqual([0o700, 0o600]);
     chmodSync(path, 0o644);
     await expect(read()).rejects.toThrow('open to other users');
     await storeInFile(home, 'api', 'two');
@@ -62,7 +78,7 @@ describe('a stored value', () => {
 
   test.each([
     ['hunter2', /\.json is damaged\. Set the secret again\.$/],
-    ['{"v": 2}', /newer than this server reads/],
+    ['{"v": 3}', /newer than this server reads/],
   ])('in a file that holds %s is refused, and can be set again', async (text, problem) => {
     const { home, read } = reader({ kind: 'stored' });
     await storeInFile(home, 'api', 'one');

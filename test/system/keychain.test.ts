@@ -210,3 +210,25 @@ test.each([
   expect(stdout).toMatch(/owner-only file .*There is no OS keychain here/);
   expect(await (await serve()).tokenSent()).toBe(VALUE);
 });
+
+test('a value too long for Windows is encrypted in the home, under a key in the keychain', async () => {
+  const { env, contents } = await logIn();
+  const { home, set, serve } = await setUp();
+  const { tokenSent } = await serve();
+  const entries = () => contents().match(/(?<=^secret = ).*/gm);
+  const [long, next] = [VALUE.repeat(100), VALUE.repeat(101)];
+  await set('short', env);
+
+  expect((await set(long, env)).stdout).toContain('encrypted, with its key in the OS keychain');
+  const keys = entries();
+  expect([keys, await tokenSent()]).toEqual([[expect.stringMatching(/^[\da-f]{64}$/)], long]);
+  await set(next, env);
+  expect([entries(), await tokenSent()]).toEqual([keys, next]);
+  expect(everythingIn(home)).not.toMatch(TRACES);
+
+  await set('short again', env);
+  expect([entries(), await tokenSent()]).toEqual([['short again'], 'short again']);
+  await set(long, env);
+  await secretCli(home, ['delete', 'api'], { env });
+  expect(entries()).toBeNull();
+});

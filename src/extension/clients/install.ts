@@ -1,7 +1,8 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { cp, mkdtemp, readFile, rename, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { replaceFile, whenFree } from '../../store/held-files.ts';
 import { type Home, isAlive, makeDirectory, namesIn, OWNER_ONLY_FILE } from '../../store/home.ts';
 
 /*
@@ -38,7 +39,6 @@ export async function installServer(home: Home, script: string): Promise<string>
 
 export async function replaceIfChanged(path: string, text: string, mode: number): Promise<void> {
   if (text === (await readFile(path, 'utf8').catch(() => undefined))) return;
-  const { default: replaceFile } = await import('write-file-atomic');
   await replaceFile(path, text, { mode });
 }
 
@@ -49,11 +49,14 @@ async function copyBuild(script: string, build: string): Promise<void> {
     await cp(script, join(staging, 'toolgate.js'));
     await cp(join(dirname(script), 'chunks'), join(staging, 'chunks'), { recursive: true });
     await writeFile(join(staging, 'package.json'), '{ "type": "module" }\n');
-    await rename(staging, build);
-  } catch (error) {
-    await rm(staging, { recursive: true, force: true });
-    // Otherwise another window was first, with the same files.
-    if (!existsSync(build)) throw error;
+    await whenFree(() =>
+      rename(staging, build).catch((error: unknown) => {
+        // Otherwise another window was first, with the same files.
+        if (!existsSync(build)) throw error;
+      }),
+    );
+  } finally {
+    await rm(staging, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 
@@ -79,7 +82,10 @@ async function removeIfUnused(build: string): Promise<void> {
   const marks = namesIn(build).filter((name) => /^\d+\.pid$/.test(name));
   const stale = marks.filter((name) => !isAlive(Number.parseInt(name, 10)));
   if (idleMs > KEEP_UNUSED_MS && stale.length === marks.length) {
-    await rm(build, { recursive: true, force: true });
+    // A removal that stops at a held file must not leave what passes for a whole build.
+    const aside = join(dirname(build), randomUUID());
+    await rename(build, aside);
+    await rm(aside, { recursive: true, force: true });
   } else {
     await Promise.all(stale.map((name) => rm(join(build, name), { force: true })));
   }

@@ -3,6 +3,7 @@ import { constants, lstatSync, readlinkSync, realpathSync, statSync } from 'node
 import { access, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { formatBytes } from '../../contract/text.ts';
+import { replaceFile } from '../../store/held-files.ts';
 import { makeDirectory, namesIn, OWNER_ONLY_FILE } from '../../store/home.ts';
 
 export interface Change {
@@ -32,7 +33,6 @@ export async function readSettings(file: string): Promise<string | undefined> {
 /** Replaces the file in one step, if it is still as `before`. Returns the path of its backup. */
 export async function applyChange(change: Change, backups: string): Promise<string | undefined> {
   const { file, before, after, isPrivate } = change;
-  const { default: replaceFile } = await import('write-file-atomic');
   const refuseIfChanged = async () => {
     if ((await readSettings(file)) !== before) throw new Error('it has changed since the preview');
   };

@@ -1,5 +1,6 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { messageOf } from '../../contract/failure.ts';
+import { ABSENT, stampOf } from '../../store/stamp.ts';
 import type { Tokens } from '../../store/tokens.ts';
 import type { Launch } from '../server/launch.ts';
 import { CLIENTS, type KnownClient, locate, type Machine } from './catalog.ts';
@@ -33,9 +34,9 @@ export function surveyor(machine: Machine) {
   const known = new Map<KnownClient, { stamp: string; standing: Promise<Found> }>();
 
   async function entryOf(client: KnownClient, file: string, launch: Launch): Promise<Found> {
-    const stats = statSync(file, { throwIfNoEntry: false });
-    if (!stats) return { state: 'absent' };
-    const stamp = JSON.stringify([file, stats.ino, stats.size, stats.ctimeMs, launch]);
+    const version = stampOf(file);
+    if (version === ABSENT) return { state: 'absent' };
+    const stamp = JSON.stringify([file, version, launch]);
     let last = known.get(client);
     if (last?.stamp !== stamp) {
       const standing = openSettings(client, file).then(({ settings }) => ({

@@ -6,8 +6,11 @@ export type Environment = Record<string, string>;
 const BASICS = {
   posix: /^(PATH|HOME|USER|LOGNAME|LANG|LC_[A-Z]+|TZ|TMPDIR|XDG_(CONFIG|DATA|CACHE|STATE)_HOME)$/,
   windows:
-    /^(PATH|PATHEXT|COMSPEC|SYSTEM(ROOT|DRIVE)|WINDIR|HOME(DRIVE|PATH)?|USER(NAME|PROFILE|DOMAIN)|(LOCAL)?APPDATA|PROGRAM(DATA|FILES|FILES\(X86\))|PROCESSOR_ARCHITECTURE|TE?MP|TZ)$/,
+    /^(PATH|PATHEXT|COMSPEC|SYSTEM(ROOT|DRIVE)|WINDIR|HOME(DRIVE|PATH)?|USER(NAME|PROFILE|DOMAIN)|(LOCAL)?APPDATA|PROGRAM(DATA|FILES|FILES\(X86\)|W6432)|OS|PROCESSOR_ARCHITECTURE|TE?MP|TZ)$/,
 };
+
+/** Windows hands any other file to whatever is registered for its type. */
+export const WINDOWS_PROGRAMS = ['.com', '.exe', '.bat', '.cmd'];
 
 /** Where the system looks when there is no PATH at all. */
 const POSIX_PATH = '/usr/bin:/bin';
@@ -33,8 +36,19 @@ export function minimalEnvironment(
 
   // A script looks up its interpreter by these too, which must not be found in the workspace.
   minimal.PATH = searchPath(minimal, platform).join(windows ? ';' : ':');
-  if (windows) minimal.NODEFAULTCURRENTDIRECTORYINEXEPATH = '1';
-  return minimal;
+  if (!windows) return minimal;
+  return {
+    // Some clients pass on neither, and PowerShell then runs no program.
+    PATHEXT: WINDOWS_PROGRAMS.join(';').toUpperCase(),
+    COMSPEC: systemProgram('cmd.exe', minimal),
+    ...minimal,
+    NODEFAULTCURRENTDIRECTORYINEXEPATH: '1',
+  };
+}
+
+/** One of Windows' own programs, by a path that no PATH or working directory can change. */
+export function systemProgram(name: string, env: NodeJS.ProcessEnv): string {
+  return win32.join(env.SYSTEMROOT ?? 'C:\\Windows', 'System32', name);
 }
 
 /** The folders in PATH, without those that depend on the working directory. Never empty on POSIX. */

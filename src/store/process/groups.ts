@@ -26,8 +26,8 @@ export function groupsUnder(known: Iterable<number>, processes = listProcesses()
 }
 
 /** Synchronous, since it is needed while the server exits. */
-function listProcesses(): Listed[] {
-  return (process.platform === 'linux' ? fromProc() : fromPs()).flatMap((line) => {
+export function listProcesses(platform = process.platform): Listed[] {
+  return (platform === 'linux' ? fromProc() : fromPs()).flatMap((line) => {
     const [pid = 0, parent = 0, group = 0, session] = line.trim().split(/\s+/, 4).map(Number);
     // To kill(2), group 0 is our own and group 1 is every process.
     return group > 1 ? { pid, parent, group, session } : [];

@@ -1,17 +1,13 @@
-import { existsSync, statSync } from 'node:fs';
+import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, posix, resolve, win32 } from 'node:path';
-import which from 'which';
 import { expandTilde } from '../home.ts';
-import { searchPath } from './environment.ts';
+import { searchPath, WINDOWS_PROGRAMS } from './environment.ts';
 
 export interface Whereabouts {
   program: string;
   cwd: string;
   env: NodeJS.ProcessEnv;
 }
-
-/** Windows hands any other file to whatever is registered for its type. */
-const WINDOWS_PROGRAMS = ['.com', '.exe', '.bat', '.cmd'];
 
 /**
  * The program's absolute path. Throws an error whose message completes a sentence about it.
@@ -21,8 +17,7 @@ export function locateProgram(where: Whereabouts): string {
   if (!isFolder(where.cwd)) {
     throw new Error(`could not be started: its working directory, ${where.cwd}, is not a folder`);
   }
-  const pathExt = WINDOWS_PROGRAMS.join(';');
-  const found = candidatesFor(where).find((path) => which.sync(path, { nothrow: true, pathExt }));
+  const found = candidatesFor(where).find(isProgram);
   if (found) return found;
   const why = isPath(where.program, process.platform)
     ? 'there is no executable file at that path'
@@ -43,8 +38,27 @@ export function candidatesFor({ program, cwd, env }: Whereabouts, platform = pro
   );
 }
 
+/** By `access`, since `stat` fails on the aliases that Store apps such as Python and pwsh have. */
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return !isFolder(path);
+  } catch {
+    return false;
+  }
+}
+
 export function isFolder(path: string): boolean {
-  return existsSync(path) && statSync(path).isDirectory();
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+/** Only cmd.exe runs these. Windows ignores the dots and spaces that end a name. */
+export function isBatchFile(path: string, platform: NodeJS.Platform): boolean {
+  return platform === 'win32' && /\.(bat|cmd)[.\s]*$/i.test(path);
 }
 
 /** A folder from the settings, which may start with `~` or be relative to `base`. */

@@ -1,11 +1,11 @@
-import { type ChildProcessByStdio, spawnSync } from 'node:child_process';
+import { type ChildProcessByStdio, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
-import spawn from 'cross-spawn';
+import spawnInCmd from 'cross-spawn';
 import { codeOf, messageOf } from '../../contract/failure.ts';
+import { systemProgram } from './environment.ts';
 import { groupsUnder } from './groups.ts';
-import { locateProgram, type Whereabouts } from './locate.ts';
+import { isBatchFile, locateProgram, type Whereabouts } from './locate.ts';
 
 export interface Launch extends Whereabouts {
   args: readonly string[];
@@ -48,9 +48,11 @@ export async function startTree(launch: Launch): Promise<ProcessTree> {
   const { args, cwd, env, stderr = 'pipe' } = launch;
   const program = locateProgram(launch);
   // Some clients do not pass this on, and cross-spawn would then look for cmd.exe in `cwd`.
-  if (WINDOWS) process.env.COMSPEC ??= systemProgram('cmd.exe');
+  if (WINDOWS) process.env.COMSPEC ??= systemProgram('cmd.exe', process.env);
+  // cross-spawn would also give cmd.exe a program that it cannot `stat`, such as a Store app.
+  const start = isBatchFile(program, process.platform) ? spawnInCmd : spawn;
   try {
-    const child = spawn(program, args, {
+    const child = start(program, args, {
       cwd,
       env,
       stdio: ['pipe', 'pipe', stderr],
@@ -79,18 +81,22 @@ function treeOf(child: Child, pid: number): ProcessTree {
     if (WINDOWS) {
       // Once it has ended, its id may be another program's.
       if (child.exitCode !== null || child.signalCode !== null) return;
-      spawnSync(systemProgram('taskkill.exe'), ['/pid', `${pid}`, '/t', '/f'], {
+      spawnSync(systemProgram('taskkill.exe', process.env), ['/pid', `${pid}`, '/t', '/f'], {
         windowsHide: true,
       });
       return;
     }
-    // Remembered, since a child whose parent obeys the first signal can no longer be traced.
-    groups = [...groupsUnder(groups)].filter((group) => signalGroup(group, signal));
+    trace();
+    groups = groups.filter((group) => signalGroup(group, signal));
     if (groups.length === 0) release();
   }
 
+  /** Remembered, since a child whose parent obeys the first signal can no longer be traced. */
   function trace(): void {
-    if (!WINDOWS && living.has(kill)) groups = [...groupsUnder(groups)];
+    if (WINDOWS || !living.has(kill)) return;
+    // Only Linux tells what an empty group has left, so others are spared a run of `ps` at each end.
+    const isTraceable = process.platform === 'linux' || groups.some((id) => signalGroup(id, 0));
+    if (isTraceable) groups = [...groupsUnder(groups)];
   }
 
   function release(): void {
@@ -126,14 +132,10 @@ export function settledWithin(ms: number, work: Promise<unknown>): Promise<void>
 }
 
 /** False if nothing is left in the group that we may signal. */
-function signalGroup(group: number, signal: NodeJS.Signals): boolean {
+function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(-group, signal);
   } catch {
     return false;
   }
-}
-
-function systemProgram(name: string): string {
-  return join(process.env.SYSTEMROOT ?? 'C:\\Windows', 'System32', name);
 }

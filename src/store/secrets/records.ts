@@ -4,7 +4,9 @@ import { SECRET_NAME, SECRET_NAME_RULE } from '../../config/secrets.ts';
 import { codeOf, Failure } from '../../contract/failure.ts';
 import { parseJson } from '../../schema/coerce.ts';
 import { isRecord } from '../../schema/json-schema.ts';
+import { replaceFile } from '../held-files.ts';
 import { type Home, makeDirectory, namesIn, OWNER_ONLY_FILE } from '../home.ts';
+import { keyNameOf } from './sealed.ts';
 
 /*
  * secrets/<name>.json says where a stored value is. So a listing never unlocks the keychain, a
@@ -12,12 +14,24 @@ import { type Home, makeDirectory, namesIn, OWNER_ONLY_FILE } from '../home.ts';
  * sees a change or a deletion at its next call.
  */
 
-export type SecretRecord =
-  | { keptIn: 'file'; value: string }
-  /** `revision` is new each time that the value is set. */
-  | { keptIn: 'keychain'; revision: string; bus?: string };
+export type SecretRecord = { keptIn: 'file'; value: string } | InKeychain;
 
-const VERSION = 1;
+export interface InKeychain {
+  keptIn: 'keychain';
+  /** New each time that the value is set. */
+  revision: string;
+  bus?: string;
+  /** A long value, encrypted. */
+  sealed?: string;
+}
+
+/** Only a sealed record needs it. The others stay at 1, which older servers read. */
+const VERSION = 2;
+
+/** The name under which the keychain has the value, or its key. */
+export function entryNameOf(name: string, { sealed }: InKeychain): string {
+  return sealed === undefined ? name : keyNameOf(name);
+}
 
 export function recordPath(home: Home, name: string): string {
   if (SECRET_NAME.test(name)) return join(home.secrets, `${name}.json`);
@@ -35,6 +49,8 @@ export function readRecord(home: Home, name: string): SecretRecord | undefined {
   let record: unknown;
   let mode: number;
   try {
+    // A disk that ignores case would give the value of "api" to "API", and so to its origins.
+    if (!storedNames(home).includes(name)) return undefined;
     // Not JSON.parse, whose errors quote the text.
     record = parseJson(readFileSync(path, 'utf8'));
     mode = statSync(path).mode;
@@ -56,14 +72,15 @@ export function readRecord(home: Home, name: string): SecretRecord | undefined {
 function isSecretRecord(record: unknown): record is SecretRecord {
   if (!isRecord(record)) return false;
   if (record.keptIn === 'file') return typeof record.value === 'string';
-  return record.keptIn === 'keychain' && typeof record.revision === 'string';
+  const { keptIn, revision, sealed = '' } = record;
+  return keptIn === 'keychain' && typeof revision === 'string' && typeof sealed === 'string';
 }
 
 export async function writeRecord(home: Home, name: string, record: SecretRecord): Promise<void> {
-  const { default: writeFile } = await import('write-file-atomic');
   makeDirectory(home.secrets);
-  const text = `${JSON.stringify({ v: VERSION, ...record })}\n`;
-  await writeFile(recordPath(home, name), text, { mode: OWNER_ONLY_FILE });
+  const v = record.keptIn === 'keychain' && record.sealed ? VERSION : 1;
+  const text = `${JSON.stringify({ v, ...record })}\n`;
+  await replaceFile(recordPath(home, name), text, { mode: OWNER_ONLY_FILE });
 }
 
 export function removeRecord(home: Home, name: string): void {

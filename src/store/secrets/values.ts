@@ -6,7 +6,8 @@ import type { Secret, Source } from '../../policy/secrets.ts';
 import type { Home } from '../home.ts';
 import { askKeychain } from './keychain.ts';
 import { MAX_VALUE_BYTES, runProgram, withoutFinalNewline } from './program.ts';
-import { readRecord } from './records.ts';
+import { entryNameOf, readRecord } from './records.ts';
+import { unseal } from './sealed.ts';
 
 /** Gives a secret's value, whatever it is for. Throws a Failure that says how to set or reach it. */
 export type ReadSecret = (
@@ -45,8 +46,13 @@ export function secretReader(home: Home, env: NodeJS.ProcessEnv): ReadSecret {
     if (!record) throw unset(name);
     if (record.keptIn === 'file') return record.value;
     return shared(name, record.revision, async () => {
-      const answer = await askKeychain({ home, name, bus: record.bus }, { kind: 'get' }, env);
-      if (answer.kind === 'done') return answer.value ?? Promise.reject(unset(name));
+      const { bus, sealed } = record;
+      const entry = { home, name: entryNameOf(name, record), bus };
+      const answer = await askKeychain(entry, { kind: 'get' }, env);
+      if (answer.kind === 'done') {
+        const value = sealed && answer.value ? unseal(sealed, answer.value) : answer.value;
+        return value ?? Promise.reject(unset(name));
+      }
       const next = answer.kind === 'absent' ? 'log in to the desktop' : 'unlock it';
       throw new Failure(
         'CONFIG',

@@ -1,6 +1,7 @@
 import type { CommandTemplate } from '../../config/commands.ts';
 import { parseSlots, type Slot } from '../../config/slots.ts';
 import { Failure } from '../../contract/failure.ts';
+import { isBatchFile } from '../../store/process/locate.ts';
 import { toText } from '../http-request/fields.ts';
 import { syntaxOf } from '../template/encoders.ts';
 import { compileTemplate } from '../template/template.ts';
@@ -25,13 +26,11 @@ const FLAG_START = { posix: /^-/, windows: /^[/\p{Pd}\u00ad\u2212]/u };
  * quotes off (`%~1`), by `call`, or under delayed expansion. No escaping holds through all of those.
  */
 const BATCH_SYNTAX = /["%!^&|<>()\r\n]/;
-const BATCH_FILE = /\.(bat|cmd)[.\s]*$/i;
 
 /** The program's arguments. Throws INVALID_ARGUMENTS for a value that could be more than text. */
 export function fillArguments(template: CommandTemplate, values: Values, reader: Reader): string[] {
-  const windows = reader.platform === 'win32';
-  const flagStart = windows ? FLAG_START.windows : FLAG_START.posix;
-  const batch = windows && BATCH_FILE.test(reader.path);
+  const flagStart = reader.platform === 'win32' ? FLAG_START.windows : FLAG_START.posix;
+  const batch = isBatchFile(reader.path, reader.platform);
   const mayLead = (name: string) => template.allowLeadingDash?.includes(name);
 
   function check(name: string, text: string, leads: boolean): void {

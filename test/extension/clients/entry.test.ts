@@ -234,3 +234,8 @@ test.each([json, codex])(
     expect(open(changed).withEntry(LAUNCH, {})).not.toContain('profile');
   },
 );
+
+test('an entry with the only comment of a file can be removed', () => {
+  const text = '{"a": {"b": {}}, "mcpServers": {"toolgate": {/* mine */ "command": "x"}}}';
+  expect(JSON.parse(clientSettings(CLIENTS[0], jsonc, text).withoutEntry()).a).toEqual({ b: {} });
+});

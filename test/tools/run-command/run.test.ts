@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { connect } from '../../support/client.ts';
@@ -11,9 +11,9 @@ import {
   scratchHome,
 } from '../../support/home.ts';
 import { startOrigin } from '../../support/origin.ts';
+import { onWindows } from '../../support/platform.ts';
 import { storeInFile, TRACES, VALUE } from '../../support/secrets.ts';
 
-const onWindows = process.platform === 'win32';
 const TEXT = { type: 'string' };
 const PRINT_ARGUMENTS = 'console.log(JSON.stringify(process.argv.slice(1)))';
 
@@ -127,9 +127,10 @@ test.each([
   expect(failure).toMatch(why);
 });
 
+// These need shebangs and signals. store/process.test.ts starts a shim on every system.
 describe.skipIf(onWindows)('the program', () => {
   function workspace() {
-    const root = realpathSync(scratchDirectory());
+    const root = scratchDirectory();
     mkdirSync(join(root, 'sub'));
     writeFileSync(join(root, 'planted'), '#!/bin/sh\npwd -P\n', { mode: 0o755 });
     return root;
@@ -216,6 +217,19 @@ describe('output', () => {
   });
 });
 
+test('a cancel ends what the program has started, on every system', async () => {
+  const origin = await startOrigin(() => {});
+  const hold = JSON.stringify(`http.get("${origin.url}")`);
+  const code = `child_process.spawn(process.execPath, ["-e", ${hold}], { detached: true })`;
+  const cancel = new AbortController();
+  const outcome = withCommand(node(code)).exec({}, cancel.signal).catch(String);
+  await vi.waitUntil(() => origin.openConnections() === 1, 15_000);
+  cancel.abort();
+  expect(await outcome).toMatch(/CANCELLED/);
+  await vi.waitUntil(() => origin.openConnections() === 0, 15_000);
+});
+
+// Windows has no signal that a program could ignore, and no group that outlives its leader.
 describe.skipIf(onWindows)('the whole tree ends', () => {
   /** A wrapper script, a child and a grandchild in a group of its own. Both ignore SIGTERM. */
   async function stubbornTree(more = {}) {

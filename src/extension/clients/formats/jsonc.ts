@@ -6,13 +6,19 @@ import {
   parseTree,
   printParseErrorCode,
 } from 'jsonc-parser';
+import { parseJson } from '../../../schema/coerce.ts';
+import { isRecord } from '../../../schema/json-schema.ts';
 import { cut, type Format, lineBreakOf, lineEnd, lineStart, type Path, splice } from './format.ts';
 
 /** JSON with comments. The library's own `modify` reformats neighbours and drops their comments. */
 export const jsonc: Format = {
   parse(text) {
+    // Claude Code's file is plain JSON of many megabytes, for which this is ten times as fast.
+    const plain = parseJson(text);
+    if (isRecord(plain)) return plain;
     const root = treeOf(text);
-    return root ? (getNodeValue(root) as Record<string, unknown>) : {};
+    // The copy has ordinary prototypes, so that the results of both ways can be compared.
+    return root ? structuredClone(getNodeValue(root) as Record<string, unknown>) : {};
   },
   set,
   remove,

@@ -1,0 +1,27 @@
+import { expect, test, vi } from 'vitest';
+import { whenFree } from '../../src/store/held-files.ts';
+
+const errorWith = (code) => Object.assign(new Error(code), { code });
+
+function failing(code, times) {
+  let left = times;
+  return vi.fn(async () => (left-- > 0 ? Promise.reject(errorWith(code)) : 'done'));
+}
+
+test.each(['EPERM', 'EACCES', 'EBUSY'])('on Windows, %s is waited out', async (code) => {
+  expect(await whenFree(failing(code, 3), 'win32')).toBe('done');
+});
+
+test('a file that is never let go gives its own error', async () => {
+  await expect(whenFree(failing('EPERM', Infinity), 'win32')).rejects.toThrow('EPERM');
+});
+
+test.each([
+  ['linux', 'EPERM'],
+  ['darwin', 'EACCES'],
+  ['win32', 'ENOSPC'],
+] as const)('on %s, %s is final', async (platform, code) => {
+  const work = failing(code, 1);
+  await expect(whenFree(work, platform)).rejects.toThrow(code);
+  expect(work).toHaveBeenCalledOnce();
+});
