@@ -1,5 +1,6 @@
 import { PRODUCT } from '../../src/contract/product.ts';
-import { COMMANDS, type CommandSpec } from '../../src/extension/commands/table.ts';
+import type { CommandSpec } from '../../src/extension/commands/menus.ts';
+import { COMMANDS } from '../../src/extension/commands/table.ts';
 import { CATALOG, type Setting } from '../../src/extension/settings/catalog.ts';
 import { TOOLS_SCHEMA, VALIDATION } from './tool-schema.ts';
 

@@ -47,24 +47,30 @@ export function activate(context: ExtensionContext): void {
   }));
   const sidebar = createSidebar(home, health, settings);
   const tabs = reportTabs();
-  const secrets = storedValues(home, bundled);
-  const approvals = approvalDesk(home, settings, tabs);
-  const running = runningCommands({ home, server, settings, tabs, storage: context.globalState });
-  const clients = clientRoster({ context, home, bundled, settings, port, log });
   const cli = cliOf(home, bundled);
-  const own = ownTools({ cli, context, home, roots: workspaceRoots, server, settings, tabs });
-  const hosted = hostedServers({
-    bundled,
+  const secrets = storedValues(cli);
+  const approvals = approvalDesk(home, settings, tabs);
+  const clients = clientRoster({ context, home, bundled, settings, port, log });
+  const extensionId = context.extension.id;
+  const parts = {
+    cli,
     clients,
+    context,
+    extensionId,
+    health,
     home,
+    log,
     roots: workspaceRoots,
     secrets,
     server,
     settings,
     sidebar,
-  });
+    tabs,
+  };
+  const running = runningCommands({ ...parts, storage: context.globalState });
+  const own = ownTools(parts);
+  const hosted = hostedServers(parts);
   const launchChanged = new EventEmitter<void>();
-  const extensionId = context.extension.id;
 
   context.subscriptions.push(
     { dispose: () => void server.stop() },
@@ -80,27 +86,7 @@ export function activate(context: ExtensionContext): void {
     launchChanged,
     createStatusBar(health),
     raiseAlerts(server, settings, port, log),
-    registerCommands(
-      commandHandlers({
-        approvals,
-        cli,
-        clients,
-        health,
-        extensionId,
-        home,
-        hosted,
-        log,
-        own,
-        roots: workspaceRoots,
-        running,
-        server,
-        settings,
-        secrets,
-        sidebar,
-        tabs,
-      }),
-      log,
-    ),
+    registerCommands(commandHandlers({ ...parts, approvals, hosted, own, running }), log),
     offerToEditor(windowLaunch, launchChanged.event, log),
     settings.published.onChange(() => void server.refreshStatus()),
     workspace.onDidChangeConfiguration((event) => {

@@ -42,19 +42,13 @@ function openPanel<Page extends PageProtocol>(spec: PageSpec<Page>): WebviewPane
   });
   const { webview } = panel;
   const post = (message: ToPage<Page['state']>) => void webview.postMessage(message);
+  const postState = (state: Page['state']) => post({ kind: 'state', state });
   let following: Disposable | undefined;
 
   function followIfVisible(): void {
     following?.dispose();
-    if (!panel.visible) return;
-    const subscription = spec.state.onChange((state) => post({ kind: 'state', state }));
-    following = {
-      dispose() {
-        subscription.dispose();
-        following = undefined;
-      },
-    };
-    post({ kind: 'state', state: spec.state.value });
+    following = panel.visible ? spec.state.onChange(postState) : undefined;
+    if (following) postState(spec.state.value);
   }
 
   async function receive(message: FromPage): Promise<void> {
@@ -80,8 +74,14 @@ function htmlFor(webview: Webview, name: string): string {
   const file = (type: string) =>
     String(webview.asWebviewUri(Uri.joinPath(PAGES, `${name}.${type}`)));
   const nonce = crypto.randomUUID();
-  const own = webview.cspSource;
-  const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${own}; font-src ${own}; form-action 'none'; base-uri 'none'`;
+  const policy = [
+    "default-src 'none'",
+    `script-src 'nonce-${nonce}'`,
+    `style-src ${webview.cspSource}`,
+    `font-src ${webview.cspSource}`,
+    "form-action 'none'",
+    "base-uri 'none'",
+  ].join('; ');
   return `<!DOCTYPE html>
 <html lang="en">
   <head>

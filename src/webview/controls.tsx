@@ -1,13 +1,5 @@
 import type { ComponentChildren } from 'preact';
-
-export type Tone = 'good' | 'warning' | 'bad' | 'muted';
-
-const TONE_ICONS: Record<Tone, string> = {
-  good: 'pass',
-  warning: 'warning',
-  bad: 'error',
-  muted: 'info',
-};
+import { TONE_ICONS, type Tone } from './tone.ts';
 
 /** A codicon. It is decoration: the text beside it must say the same. */
 export function Icon({ name, tone }: { name: string; tone?: Tone }) {
@@ -28,6 +20,10 @@ export function IconButton({ label, icon, ...rest }: ButtonProps) {
       <Icon name={icon} />
     </button>
   );
+}
+
+export function LinkButton(props: { children: ComponentChildren; onClick(this: void): void }) {
+  return <button type="button" class="link" {...props} />;
 }
 
 /** A line of feedback, which a screen reader announces when it appears. */

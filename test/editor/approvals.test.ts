@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { connectAgent, copyEntry } from './harness/agents.ts';
 import { startEditor } from './harness/editor.ts';
@@ -57,7 +56,8 @@ test('a call waits while the window shows who wants what, and "once" lets it go'
 test('many calls make one prompt, and "for an hour" answers them all until revoked', async () => {
   const outcomes = Promise.all([1, 1, 1, 2, 3].map((id) => request(`${service.url}/items/${id}`)));
   await window.row('Approvals', '3 times').waitFor();
-  await sleep(1000);
+  await window.page.getByLabel('3 calls waiting for approval').first().waitFor();
+  await window.notification('Allow GET').first().waitFor();
   expect(await window.notification('Allow GET').count()).toBe(1);
   await press('For an Hour');
   expect(await outcomes).toEqual([200, 200, 200, 200, 200]);
@@ -74,6 +74,19 @@ test('"always" writes the narrowest rule into the settings', async () => {
   expect(await outcome).toBe(200);
   expect(await allowlist()).toEqual([`GET ${service.url}/health`]);
   expect(await request(`${service.url}/health`)).toBe(200);
+});
+
+test('a button of a notification says why it could not do its work', async () => {
+  const outcome = request(`${service.url}/status`);
+  await press('Always');
+  await outcome;
+  await window.execute('workbench.action.openSettingsJson');
+  await window.evaluate((api) =>
+    api.window.activeTextEditor.edit((edit) => edit.insert(new api.Position(0, 0), ' ')),
+  );
+  await window.page.getByRole('button', { name: 'Allow All of' }).click();
+  await window.notification('unsaved changes').filter({ hasNotText: 'Save and Retry' }).waitFor();
+  await window.execute('workbench.action.revertAndCloseActiveEditor');
 });
 
 test('a tool can be set to ask every time, and be answered from the sidebar', async () => {

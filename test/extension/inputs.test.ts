@@ -4,6 +4,7 @@ import { parseEndpoint, parseHeader, parseUrl } from '../../src/extension/comman
 test.each([
   [' LocalHost:5432 ', 'localhost', 5432],
   ['[::1]:80', '::1', 80],
+  ['tcp://db.test:5432', 'db.test', 5432],
   ['https://example.com/path', 'example.com', 443],
 ])('%j is an endpoint', (text, host, port) => {
   expect(parseEndpoint(text)).toEqual({ value: { host, port } });

@@ -1,20 +1,22 @@
-import { commands, Disposable, StatusBarAlignment, ThemeColor, window } from 'vscode';
+import { Disposable, window } from 'vscode';
 import { messageOf } from '../../contract/failure.ts';
-import { formatCount } from '../../contract/text.ts';
-import { isRecord } from '../../schema/json-schema.ts';
 import { grantsIn } from '../../store/approvals.ts';
 import type { Home } from '../../store/home.ts';
 import { listLive, presenceIn } from '../../store/live.ts';
 import { feed } from '../activity/feed.ts';
+import { contextKey } from '../context-key.ts';
 import { notify } from '../notify.ts';
 import { derived } from '../observable.ts';
 import type { ReportTabs } from '../reports/tabs.ts';
 import type { EditorSettings } from '../settings/editor-settings.ts';
 import { createTree, type RowHandle } from '../views/tree.ts';
 import { answer, type Choice } from './answer.ts';
+import { waitingBadge } from './badge.ts';
 import { type Pending, pendingApprovals, type Waiting } from './pending.ts';
 import { promptTurns } from './turns.ts';
 import { approvalsContent, fitsInPrompt, promptText, questionReport } from './wording.ts';
+
+type Answer = Choice | 'always';
 
 const NONE: Pending = { waiting: [], grants: [] };
 const SETTLE_MS = 300;
@@ -29,8 +31,9 @@ export function approvalDesk(home: Home, settings: EditorSettings, tabs: ReportT
   const presence = presenceIn(home);
   const turns = promptTurns();
   const badge = waitingBadge();
-  let saving = 0;
-  let listed = false;
+  const showView = contextKey('hasApprovals');
+  /** Answers that the waiting calls may not have noticed yet. No prompt opens meanwhile. */
+  let settling = 0;
 
   const cameHere = () => presence.announce({ kind: 'editor', focusedAt: Date.now() });
   const stillWaiting = (id: string) =>
@@ -43,16 +46,14 @@ export function approvalDesk(home: Home, settings: EditorSettings, tabs: ReportT
 
   function onPending({ waiting, grants }: Pending): void {
     badge.show(waiting.length);
-    if (listed !== waiting.length + grants.length > 0) {
-      listed = !listed;
-      void commands.executeCommand('setContext', 'toolgate.hasApprovals', listed);
-    }
-    const call = waiting.length > 0 && saving === 0 && isFrontWindow() && turns.next(waiting);
+    showView(waiting.length + grants.length > 0);
+    if (waiting.length === 0 || settling > 0 || !isFrontWindow()) return;
+    const call = turns.next(waiting);
     if (call) prompt(call);
   }
 
   function prompt(call: Waiting): void {
-    const press = (choice: Choice | 'always') => () => {
+    const press = (choice: Answer) => () => {
       // The editor cannot take a notification back, so it may outlast its call.
       if (choice !== 'always' && !stillWaiting(call.fingerprint))
         notify('Information', `${GONE} Your answer holds if the agent soon tries again.`);
@@ -69,8 +70,8 @@ export function approvalDesk(home: Home, settings: EditorSettings, tabs: ReportT
     notify('Warning', promptText(call), answers, fitsInPrompt(call) ? undefined : whole);
   }
 
-  async function decide(call: Waiting, choice: Choice | 'always'): Promise<void> {
-    saving++;
+  async function decide(call: Waiting, choice: Answer): Promise<void> {
+    settling++;
     try {
       if (choice !== 'always') answer(home, call, choice);
       else if (call.rule) await allowAlways(call.rule, call.subject);
@@ -78,8 +79,7 @@ export function approvalDesk(home: Home, settings: EditorSettings, tabs: ReportT
     } catch (error) {
       notify('Error', `Your answer was not saved: ${messageOf(error)}`);
     } finally {
-      // The calls that it covers need a moment to notice.
-      setTimeout(() => saving--, SETTLE_MS);
+      setTimeout(() => settling--, SETTLE_MS);
     }
   }
 
@@ -95,7 +95,7 @@ export function approvalDesk(home: Home, settings: EditorSettings, tabs: ReportT
     const call = stillWaiting(handle.row.id);
     return call ? act(call) : notify('Information', GONE);
   };
-  const choosing = (choice: Choice | 'always') => onRow((call) => decide(call, choice));
+  const choosing = (choice: Answer) => onRow((call) => decide(call, choice));
 
   setImmediate(cameHere);
   const parts = Disposable.from(
@@ -119,33 +119,8 @@ export function approvalDesk(home: Home, settings: EditorSettings, tabs: ReportT
       'toolgate.deny': choosing('deny'),
       'toolgate.openApproval': onRow((call) => tabs.show(questionReport(call))),
       'toolgate.revoke': ({ row }: RowHandle) => grantsIn(home).spend('hour', row.id),
-      'toolgate.askEveryTime': ({ row: { label } }: RowHandle) =>
-        settings.update('tools', (typed) => {
-          const switches = isRecord(typed) ? typed : {};
-          return { ...switches, [label]: switches[label] === 'ask' ? 'on' : 'ask' };
-        }),
-      'toolgate.pause': () => settings.pause(true),
-      'toolgate.resume': () => settings.pause(false),
     },
   };
 }
 
 export type ApprovalDesk = ReturnType<typeof approvalDesk>;
-
-/** A notification hides itself, or is muted. This stays for as long as a call waits. */
-function waitingBadge() {
-  const item = window.createStatusBarItem('approvals', StatusBarAlignment.Right);
-  item.name = 'MCP Toolgate Approvals';
-  item.command = 'toolgate.approvals.focus';
-  item.backgroundColor = new ThemeColor('statusBarItem.warningBackground');
-  return {
-    show(count: number): void {
-      if (count === 0) return item.hide();
-      const label = `${formatCount(count, 'call')} waiting for approval`;
-      item.text = `$(question) ${label}`;
-      item.accessibilityInformation = { label };
-      item.show();
-    },
-    dispose: () => item.dispose(),
-  };
-}

@@ -23,11 +23,8 @@ export function pendingApprovals(home: Home): Source<Pending> {
     async read() {
       const all = grantsIn(home).list();
       const grants = all.filter(({ kind }) => kind === 'hour');
-      const waiting = merged(
-        questionsIn(home)
-          .list()
-          .filter((question) => !isAnswered(question, all)),
-      );
+      const questions = questionsIn(home).list();
+      const waiting = merged(questions.filter((question) => !isAnswered(question, all)));
       isEmpty = waiting.length + grants.length === 0;
       return { waiting, grants };
     },

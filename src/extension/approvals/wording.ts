@@ -1,7 +1,7 @@
 import { dotted, formatTime, oneLine } from '../../contract/text.ts';
 import { asText, recordIn } from '../../schema/json-value.ts';
 import { describeGaps } from '../activity/recorded.ts';
-import type { Report } from '../reports/report.ts';
+import { type Report, withBreaksMarked } from '../reports/report.ts';
 import type { Content, Row } from '../views/row.ts';
 import type { Pending, Waiting } from './pending.ts';
 
@@ -30,14 +30,11 @@ export function fitsInPrompt(call: Waiting): boolean {
   return call.target.length <= MAX_TARGET && otherArguments(call).length <= MAX_ARGUMENTS;
 }
 
-/**
- * Shortest first, so that a long statement cannot push out `write: true`. Line breaks are marked,
- * or the line after a comment would seem to be part of it.
- */
+/** Shortest first, so that a long statement cannot push out `write: true`. */
 function otherArguments({ arguments: given, target }: Waiting): string {
   return Object.entries(recordIn(given))
     .filter(([name, value]) => !(IN_TARGET.has(name) && target.includes(asText(value))))
-    .map(([name, value]) => `${name}: ${asText(value).replaceAll(/\r\n?|\n/g, ' ↵ ')}`)
+    .map(([name, value]) => `${name}: ${withBreaksMarked(asText(value))}`)
     .sort((a, b) => a.length - b.length)
     .join(' · ');
 }

@@ -3,9 +3,13 @@ import { hostOf, normaliseHost, portOf } from '../../policy/target.ts';
 /** What the user typed, understood; or what to tell them. */
 export type Parsed<T> = { value: T } | { problem: string };
 
-/** `host:port`, `[::1]:port`, or a pasted URL. */
+export function problemOf(parsed: Parsed<unknown>): string | undefined {
+  return 'problem' in parsed ? parsed.problem : undefined;
+}
+
+/** `host:port`, `[::1]:port`, either after `tcp://` as in a rule, or a pasted URL. */
 export function parseEndpoint(typed: string): Parsed<{ host: string; port: number }> {
-  const text = typed.trim();
+  const text = typed.trim().replace(/^tcp:\/\//i, '');
   if (/^https?:\/\//i.test(text) && URL.canParse(text)) {
     const url = new URL(text);
     return { value: { host: hostOf(url), port: portOf(url) } };

@@ -2,7 +2,7 @@ import { type InputBoxOptions, window } from 'vscode';
 import { inert } from '../../contract/text.ts';
 import { HTTP_METHODS } from '../../policy/rule.ts';
 import type { Arguments } from '../../webview/run/protocol.ts';
-import { type Parsed, parseEndpoint, parseHeader, parseUrl } from './inputs.ts';
+import { type Parsed, parseEndpoint, parseHeader, parseUrl, problemOf } from './inputs.ts';
 
 /** Asks for a tool's arguments. Undefined if the user backs out. */
 export type Prompt = () => Promise<Arguments | undefined>;
@@ -66,10 +66,7 @@ function question<T>(parse: (text: string) => Parsed<T>, options: InputBoxOption
       ...options,
       value: last,
       ignoreFocusOut: true,
-      validateInput(typed) {
-        const parsed = parse(typed);
-        return 'problem' in parsed ? parsed.problem : undefined;
-      },
+      validateInput: (typed) => problemOf(parse(typed)),
     });
     if (text === undefined) return undefined;
     last = text;

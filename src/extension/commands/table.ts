@@ -1,13 +1,4 @@
-import { inTitle, onRow, type Placement } from './menus.ts';
-
-export interface CommandSpec {
-  title: string;
-  /** The name of a codicon, for commands that a menu shows as a button. */
-  icon?: string;
-  /** A condition for the palette. False for a command that makes sense only on a row of a view. */
-  inPalette?: false | string;
-  menus?: readonly Placement[];
-}
+import { type CommandSpec, inTitle, onHosted, onRow, onTool, rowAction } from './menus.ts';
 
 const SERVER = {
   'toolgate.startServer': {
@@ -153,16 +144,6 @@ const HOSTED = {
   'toolgate.removeHosted': onHosted('Remove Hosted Server…', /^hosted:/, '3_setting@3'),
 } as const;
 
-/** In the row's menu, and with an icon also a button on the row. */
-function onHosted(title: string, row: RegExp, group: string, icon?: string): CommandSpec {
-  const groups = icon ? [group.replace(/^\w+/, 'inline'), group] : [group];
-  return { title, icon, menus: groups.map((each) => onRow('servers', row, each)) };
-}
-
-function onTool(group: string): Placement[] {
-  return ['tools', 'servers'].map((view) => onRow(view, /^tool:/, group));
-}
-
 const ON_RESULT = 'resourceScheme == toolgate-result';
 
 const RUNNING = {
@@ -198,20 +179,22 @@ const CLIENTS = {
     icon: 'copy',
     menus: [inTitle('clients', 'navigation@2')],
   },
-  'toolgate.openClientSettings': onClient('Open Settings File', 'go-to-file', /^client:/, 1),
-  'toolgate.connectThisClient': onClient('Connect', 'plug', /^client:(?!current)/, 2),
-  'toolgate.disconnectThisClient': onClient(
+  'toolgate.openClientSettings': rowAction(
+    'Open Settings File',
+    'go-to-file',
+    'clients',
+    /^client:/,
+    1,
+  ),
+  'toolgate.connectThisClient': rowAction('Connect', 'plug', 'clients', /^client:(?!current)/, 2),
+  'toolgate.disconnectThisClient': rowAction(
     'Disconnect',
     'debug-disconnect',
+    'clients',
     /^client:(current|different|disabled)$/,
     3,
   ),
 } as const;
-
-function onClient(title: string, icon: string, row: RegExp, place: number): CommandSpec {
-  const menus = ['inline', 'client'].map((group) => onRow('clients', row, `${group}@${place}`));
-  return { title, icon, inPalette: false, menus };
-}
 
 const SETTINGS = {
   'toolgate.openSettings': {
@@ -267,18 +250,6 @@ const ACTIVITY = {
   'toolgate.evictEntry': rowAction('Evict', 'trash', 'cache', /^entry$/, 1),
   'toolgate.showMoreEntries': { title: 'Show More Entries', inPalette: false },
 } as const;
-
-/** A button on a row, and in its menu for the keyboard. */
-function rowAction(
-  title: string,
-  icon: string,
-  view: string,
-  row: RegExp,
-  place: number,
-): CommandSpec {
-  const menus = ['inline', 'row'].map((group) => onRow(view, row, `${group}@${place}`));
-  return { title, icon, inPalette: false, menus };
-}
 
 /** Every command. The manifest's commands and menus are generated from this. */
 export const COMMANDS = {

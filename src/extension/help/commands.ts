@@ -25,9 +25,10 @@ export function helpCommands(parts: HelpParts) {
 
   async function diagnose() {
     const { stdout, fault } = await cli([...roots().map((root) => `--root=${root}`), 'doctor']);
+    const folders = formatCount(workspace.workspaceFolders?.length ?? 0, 'folder');
     const editor = {
       Editor: `${env.appName} ${version}, ${env.remoteName ? 'remote' : env.appHost}`,
-      Workspace: `${formatCount(workspace.workspaceFolders?.length ?? 0, 'folder')}, ${workspace.isTrusted ? 'trusted' : 'untrusted'}`,
+      Workspace: `${folders}, ${workspace.isTrusted ? 'trusted' : 'untrusted'}`,
     };
     const typed = (key: string) => settings.typed(key);
     return diagnosticsReport({

@@ -57,13 +57,19 @@ export async function diagnosticsReport(surroundings: Surroundings): Promise<Rep
   };
 }
 
+/** `("a b") is not a rule`, or `; got "a"`. The value may have quotes of its own. */
+const VALUE_AT_FAULT = /\("[^\n]*?"\)|got "[^\n]*"/g;
+const HOST_AS_KEY = /(?<=hostRateLimits)[.[].*?(?= (?:must|is|has) |$)/gm;
+/** An example of ours follows `like`, and stays. */
+const QUOTE_OR_URL = /(?<!like )"[^"\s][^"\n]*"(?!\w)|\b\w+:\/\/[\w[]\S*/g;
+
 /** Problems quote the value at fault, or name it as a key, and it may be a private host. */
 function scrub(text: string): string {
   return redactText(text)
     .replaceAll(homedir(), '~')
-    .replaceAll(/\("[^\n]*?"\)|got "[^\n]*"/g, '(…)')
-    .replaceAll(/(?<=hostRateLimits)[.[].*?(?= (?:must|is|has) |$)/gm, '.(…)')
-    .replaceAll(/(?<!like )"[^"\s][^"\n]*"(?!\w)|\b\w+:\/\/[\w[]\S*/g, '(…)');
+    .replaceAll(VALUE_AT_FAULT, '(…)')
+    .replaceAll(HOST_AS_KEY, '.(…)')
+    .replaceAll(QUOTE_OR_URL, '(…)');
 }
 
 /** Numbers, switches and choices are shown. Of the rest, only that it is set, and how much. */

@@ -23,10 +23,8 @@ export function trackMilestones(
   const audit = feed(recentCalls(home)).onChange((reading) => {
     const calls = reading.kind === 'ready' ? reading.data : [];
     mark('try', calls.length > 0);
-    mark(
-      'watch',
-      calls.some(({ client }) => client !== EDITOR_CLIENT),
-    );
+    const hasAgentCalled = calls.some(({ client }) => client !== EDITOR_CLIENT);
+    mark('watch', hasAgentCalled);
     if (reached.has('watch')) audit.dispose();
   });
 

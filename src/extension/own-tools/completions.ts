@@ -34,7 +34,7 @@ export function completions(parts: Parts, document: TextDocument, position: Posi
       .filter((name) => name !== 'workflow'),
   };
   const found = suggest(schema, document.getText(), document.offsetAt(position), names);
-  // That extension offers the schema's own words itself, in the files that the manifest names.
+  // Red Hat's YAML extension offers the schema's words too, in the files that the manifest names.
   const isCovered =
     extensions.getExtension('redhat.vscode-yaml') && /\.toolgate[/.]/.test(document.uri.path);
   const ours = new Set(Object.values(names).flat());

@@ -1,23 +1,23 @@
 import { Disposable, Uri, workspace } from 'vscode';
 import { formatCount } from '../../contract/text.ts';
-import { findToolFiles, stampOfAll } from '../../store/tool-files.ts';
+import { stampOfAll } from '../../store/tool-files.ts';
 import { execute } from '../commands/register.ts';
 import { notify } from '../notify.ts';
-import type { Parts } from './parts.ts';
+import { type Parts, toolFilesOf } from './parts.ts';
 
-/** Tool files may be anywhere, and so may approvals come from: a few `stat`s cover them all. */
+/** A tool file may be in any folder, and any process may approve one. A few `stat`s cover it all. */
 const POLL_MS = 500;
 
 /**
  * Keeps the server's status up with the tool files. The server announces only a change to its list,
  * which a new fault or a file that waits does not make.
  */
-export function followToolFiles({ home, roots, server, settings }: Parts): Disposable {
+export function followToolFiles(parts: Parts): Disposable {
+  const { home, server } = parts;
   let seen = '';
   function look(): void {
     if (server.state.value.kind !== 'running') return;
-    const listed = settings.published.value?.config?.toolFiles ?? [];
-    const stamp = stampOfAll(home, findToolFiles(home, listed, roots()));
+    const stamp = stampOfAll(home, toolFilesOf(parts));
     if (stamp !== seen) void server.refreshStatus();
     seen = stamp;
   }

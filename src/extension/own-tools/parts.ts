@@ -1,5 +1,6 @@
 import type { ExtensionContext } from 'vscode';
 import type { Home } from '../../store/home.ts';
+import { findToolFiles, type ToolFile } from '../../store/tool-files.ts';
 import type { ReportTabs } from '../reports/tabs.ts';
 import type { Cli } from '../server/cli.ts';
 import type { ManagedServer } from '../server/managed-server.ts';
@@ -22,6 +23,10 @@ export interface Definition {
   line?: number;
   column?: number;
   place?: readonly (string | number)[];
+}
+
+export function toolFilesOf({ home, roots, settings }: Parts): ToolFile[] {
+  return findToolFiles(home, settings.published.value?.config?.toolFiles ?? [], roots());
 }
 
 /** Runs a command of the server program on this workspace, and gives what it prints as JSON. */

@@ -1,8 +1,12 @@
 import { findNodeAtLocation, parseTree } from 'jsonc-parser';
-import { Range } from 'vscode';
+import { Range, workspace } from 'vscode';
 import { positionIn } from '../../config/jsonc.ts';
+import { inert, oneLine } from '../../contract/text.ts';
 import type { Place } from '../../schema/json-schema.ts';
 import { SECTION } from '../settings/catalog.ts';
+
+/** A file, as a label names it. */
+export const nameOf = (path: string) => inert(oneLine(workspace.asRelativePath(path)));
 
 /** From a position, which counts from 1, to the end of its line. */
 export function restOfLine(text: string, { line = 1, column = 1 }): Range {

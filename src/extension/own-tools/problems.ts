@@ -4,24 +4,29 @@ import { PRODUCT } from '../../contract/product.ts';
 import { oneLine } from '../../contract/text.ts';
 import { readToolFile } from '../../store/tool-files.ts';
 import { serial } from '../serial.ts';
+import { settingsFileBeside } from '../settings/editor-settings.ts';
 import type { Parts } from './parts.ts';
 import { rangeInSettings, restOfLine } from './places.ts';
 
 const isUserSettings = ({ scheme, path }: Uri) =>
-  /^vscode-(userdata|remote)$|^file$/.test(scheme) && path.endsWith('/User/settings.json');
+  ['file', 'vscode-userdata', 'vscode-remote'].includes(scheme) &&
+  path.endsWith('/User/settings.json');
 
 /** Shows the server's faults in Problems, while it runs to keep them true. */
 export function showFaults({ context, server }: Parts): Disposable {
   const collection = languages.createDiagnosticCollection(PRODUCT.name);
   const inTurn = serial();
-  // The API does not say where the settings are. In a remote window, only opening them tells.
-  let settingsUri = Uri.joinPath(context.globalStorageUri, '..', '..', 'settings.json');
+  // In a remote window this is wrong until the user opens the settings.
+  let settingsUri = settingsFileBeside(context.globalStorageUri);
 
-  async function diagnose(file: string | undefined, faults: ToolFault[]) {
-    const reading = file
-      ? readToolFile(file)
-      : Promise.resolve(workspace.fs.readFile(settingsUri)).then(String);
-    const text = await reading.catch(() => '');
+  async function read(file: string | undefined): Promise<string> {
+    if (file) return readToolFile(file);
+    return new TextDecoder().decode(await workspace.fs.readFile(settingsUri));
+  }
+
+  async function diagnose(file: string | undefined, all: ToolFault[]) {
+    const text = await read(file).catch(() => '');
+    const faults = all.filter((fault) => fault.file === file);
     const diagnostics = faults.flatMap((fault) => {
       const range = file ? restOfLine(text, fault) : rangeInSettings(text, fault.place ?? []);
       return range ? diagnosticOf(range, fault) : [];
@@ -34,14 +39,7 @@ export function showFaults({ context, server }: Parts): Disposable {
       const isLive = server.state.value.kind === 'running';
       const faults = (isLive && server.status.value?.ownTools.faults) || [];
       const files = [...new Set(faults.map(({ file }) => file))];
-      const entries = await Promise.all(
-        files.map((file) =>
-          diagnose(
-            file,
-            faults.filter((fault) => fault.file === file),
-          ),
-        ),
-      );
+      const entries = await Promise.all(files.map((file) => diagnose(file, faults)));
       collection.clear();
       collection.set(entries);
     });

@@ -5,6 +5,9 @@ import { isRecord } from '../../schema/json-schema.ts';
 /** The editor hands a larger document to no extension. */
 const MAX_INDENTED = 40_000_000;
 
+/** JSON Lines is coloured like JSON, and has no language server to fetch or complain. */
+const JSON_COLOURS_ONLY = 'jsonl';
+
 /** A text as its tab shows it. `type` is a Content-Type or a file's name, and only a hint. */
 export function forReading(text: string, type = ''): { text: string; language: string } {
   const start = text.trimStart().slice(0, 200);
@@ -16,9 +19,6 @@ export function forReading(text: string, type = ''): { text: string; language: s
   }
   return { text, language: languageOf(start, type) };
 }
-
-/** JSON Lines is coloured like JSON, and has no language server to fetch or complain. */
-const JSON_COLOURS_ONLY = 'jsonl';
 
 function languageOf(start: string, type: string): string {
   if (/^(\{\s*"|\[\s*[[{"])/.test(start) || /ndjson|jsonl/i.test(type)) return JSON_COLOURS_ONLY;
@@ -43,6 +43,7 @@ function indented(json: string): string {
     const opened = previous === '{' || previous === '[';
     const closes = token === '}' || token === ']';
     depth += Number(opened) - Number(closes);
+    // An empty pair stays on one line.
     if (opened !== closes || previous === ',') result += `\n${'  '.repeat(depth)}`;
     result += token === ':' ? ': ' : token;
     previous = token;

@@ -12,6 +12,7 @@ import {
 } from 'vscode';
 import { dotted, inert, oneLine } from '../../contract/text.ts';
 import type { Results } from '../../store/results.ts';
+import { TONE_ICONS } from '../../webview/tone.ts';
 import { execute } from '../commands/register.ts';
 import type { CommandId } from '../commands/table.ts';
 import { notify } from '../notify.ts';
@@ -21,7 +22,6 @@ import { type Finished, type ShownResult, showable } from './result.ts';
 
 const SCHEME = 'toolgate-result';
 const EXTENSIONS: Record<string, string> = { markdown: 'md', plaintext: 'txt', jsonl: 'json' };
-const ICONS = { good: 'pass', warning: 'warning', bad: 'error', muted: 'info' };
 
 export type ResultTabs = ReturnType<typeof resultTabs>;
 
@@ -63,7 +63,7 @@ export function resultTabs(results: Results, reports: ReportTabs) {
     const result = documents.at(uri);
     if (!uri || !result) return item.hide();
     const line = dotted(result.line, result.shortfall);
-    item.text = `$(${ICONS[result.tone]}) ${inert(oneLine(line, 80))}`;
+    item.text = `$(${TONE_ICONS[result.tone]}) ${inert(oneLine(line, 80))}`;
     item.command = action('toolgate.showResultDetails', 'Show Result Details', uri);
     item.show();
   }

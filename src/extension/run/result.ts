@@ -3,11 +3,12 @@ import { messageOf } from '../../contract/failure.ts';
 import { dotted, formatBytes, formatCount, formatDuration, oneLine } from '../../contract/text.ts';
 import { parseJson } from '../../schema/coerce.ts';
 import { isRecord } from '../../schema/json-schema.ts';
+import { recordIn } from '../../schema/json-value.ts';
 import type { Results } from '../../store/results.ts';
 import type { Arguments, Ending } from '../../webview/run/protocol.ts';
 import type { Report } from '../reports/report.ts';
-import { resultReport } from '../reports/templates.ts';
 import { forReading } from './language.ts';
+import { resultReport } from './result-report.ts';
 
 /** A call that gave a result. */
 export interface Finished {
@@ -38,10 +39,8 @@ const MAIN_FIELDS = ['body', 'text', 'stderr'];
 /** Goes by the fields that a result has, and not by its tool, so that any tool's is shown alike. */
 export async function showable(run: Finished, results: Results): Promise<ShownResult> {
   const value = run.value && (await withPartsInFull(run.value, results));
-  const texts = MAIN_FIELDS.filter((name) => typeof value?.[name] === 'string');
-  const main = texts.find((name) => value?.[name] !== '') ?? texts[0];
-  const { [main ?? '']: content, ...fields }: Arguments = value ?? {};
-  const first = typeof content === 'string' ? content : value ? JSON.stringify(value) : run.text;
+  const { main, fields } = splitMain(value ?? {});
+  const first = main ?? (value ? JSON.stringify(value) : run.text);
   const whole = await wholeText(first, fields, results);
 
   const { url, headers, note } = fields;
@@ -53,8 +52,21 @@ export async function showable(run: Finished, results: Results): Promise<ShownRe
     ...whole,
     ...forReading(whole.text, typeof type === 'string' ? type : undefined),
     name: dotted(name, statusOf(fields) ?? 'result'),
-    details: resultReport(name, dotted(run.tool, ending.line), main ? fields : { note }),
+    details: resultReport(
+      name,
+      dotted(run.tool, ending.line),
+      main === undefined ? { note } : fields,
+    ),
   };
+}
+
+/** Takes the tab's text out of a result. With none, the tab shows the whole result as JSON. */
+function splitMain(value: Arguments): { main?: string; fields: Arguments } {
+  const texts = MAIN_FIELDS.filter((name) => typeof value[name] === 'string');
+  const name = texts.find((each) => value[each] !== '') ?? texts[0];
+  if (name === undefined) return { fields: value };
+  const { [name]: main, ...fields } = value;
+  return { main: String(main), fields };
 }
 
 export function endingOf({ value = {}, durationMs }: Finished): Ending {
@@ -110,5 +122,5 @@ async function withPartsInFull(value: Arguments, results: Results): Promise<Argu
   }
   const head = parseJson((await stored(value.headers_handle)) ?? '');
   const stderr = await stored(value.stderr_handle);
-  return { ...value, ...(isRecord(head) && head), ...(stderr && { stderr }) };
+  return { ...value, ...recordIn(head), ...(stderr && { stderr }) };
 }

@@ -1,4 +1,5 @@
-import { commands, Disposable, Range, window } from 'vscode';
+import { Disposable, Range, window } from 'vscode';
+import { contextKey } from '../context-key.ts';
 
 /** Enough to tell by. The rest may be megabytes, and a selection changes with each key. */
 const PEEKED = 200;
@@ -11,14 +12,8 @@ export function selectedText(): string {
 
 /** Puts the command in the editor's context menu only while the selection looks like a request. */
 export function followSelection(): Disposable {
-  let offered = false;
-
-  function update(): void {
-    const offer = REQUEST_START.test(startOfSelection());
-    if (offer !== offered)
-      void commands.executeCommand('setContext', 'toolgate.requestSelected', (offered = offer));
-  }
-
+  const offer = contextKey('requestSelected');
+  const update = () => offer(REQUEST_START.test(startOfSelection()));
   update();
   return Disposable.from(
     window.onDidChangeTextEditorSelection(update),

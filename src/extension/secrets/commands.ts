@@ -1,18 +1,24 @@
 import { ProgressLocation, window } from 'vscode';
 import { messageOf } from '../../contract/failure.ts';
-import { isRecord } from '../../schema/json-schema.ts';
+import { recordIn } from '../../schema/json-value.ts';
 import type { Home } from '../../store/home.ts';
 import { storedNames } from '../../store/secrets/records.ts';
 import { notify } from '../notify.ts';
+import { editMap, without } from '../settings/edit-map.ts';
 import type { EditorSettings } from '../settings/editor-settings.ts';
-import { askName, askSetting, askValue, itemFor } from './prompts.ts';
+import { askName, askSetting, askValue, confirmDeletion, itemFor } from './prompts.ts';
 import type { StoredValues } from './stored-values.ts';
 
-const entriesIn = (setting: unknown) => (isRecord(setting) ? setting : {});
+interface Parts {
+  home: Home;
+  secrets: StoredValues;
+  settings: EditorSettings;
+}
 
-export function secretCommands(home: Home, settings: EditorSettings, values: StoredValues) {
+export function secretCommands(parts: Parts) {
+  const { home, secrets, settings } = parts;
   /** As typed, so that these commands can mend settings that are invalid. */
-  const declared = () => entriesIn(settings.typed('secrets'));
+  const declared = () => recordIn(settings.typed('secrets'));
 
   const waiting = (work: Promise<string>) =>
     window.withProgress(
@@ -22,7 +28,7 @@ export function secretCommands(home: Home, settings: EditorSettings, values: Sto
 
   async function store(name: string, value: string, place?: 'file'): Promise<void> {
     try {
-      notify('Information', await waiting(values.set(name, value, place)));
+      notify('Information', await waiting(secrets.set(name, value, place)));
     } catch (error) {
       const retry = {
         'Try Again': () => store(name, value),
@@ -46,7 +52,7 @@ export function secretCommands(home: Home, settings: EditorSettings, values: Sto
       const entries = declared();
       const names = Object.keys(entries);
       const settable = names.filter((name) => {
-        const { env, command } = entriesIn(entries[name]);
+        const { env, command } = recordIn(entries[name]);
         return !env && !command;
       });
       const name =
@@ -59,36 +65,18 @@ export function secretCommands(home: Home, settings: EditorSettings, values: Sto
       const value = await askValue(name);
       if (value === undefined) return;
 
-      if (setting)
-        await settings.update('secrets', (all) => ({ ...entriesIn(all), [name]: setting }));
+      if (setting) await editMap(parts, 'secrets', (all) => ({ ...all, [name]: setting }));
       await store(name, value);
     },
 
     async 'toolgate.deleteSecret'(given: unknown) {
       const name = typeof given === 'string' ? given : await pickAny();
-      if (name === undefined) return;
-      const [stored, names] = [storedNames(home), Object.keys(declared())];
-      const { label } = itemFor(name);
-      const detail =
-        'Its stored value and its entry in the settings are removed, for every client.';
-      if (
-        !(await window.showWarningMessage(
-          `Delete the secret ${label}?`,
-          { modal: true, detail },
-          'Delete',
-        ))
-      )
-        return;
+      if (name === undefined || !(await confirmDeletion(name))) return;
 
-      const outcome = stored.includes(name)
-        ? await waiting(values.delete(name))
+      const outcome = storedNames(home).includes(name)
+        ? await waiting(secrets.delete(name))
         : `Deleted "${name}".`;
-      if (names.includes(name)) {
-        await settings.update('secrets', (all) => {
-          const { [name]: _deleted, ...others } = entriesIn(all);
-          return Object.keys(others).length > 0 ? others : undefined;
-        });
-      }
+      if (Object.hasOwn(declared(), name)) await editMap(parts, 'secrets', without(name));
       notify('Information', outcome);
     },
   };

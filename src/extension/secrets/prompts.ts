@@ -71,14 +71,20 @@ export async function askSetting(): Promise<SecretSetting | undefined> {
 
   const how = await window.showQuickPick(ATTACHMENTS, { ...BOX, placeHolder: 'How it is sent' });
   if (!how || !('key' in how)) return how && { origins };
-  const detail = await ask({
-    prompt: how.ask,
+  const detail = await askDetail(how.key, how.ask);
+  return detail === undefined ? undefined : { origins, [how.key]: detail };
+}
+
+/** One member of a secret's setting. */
+export async function askDetail(key: 'header' | 'user' | 'query', prompt: string) {
+  const typed = await ask({
+    prompt,
     validateInput(text) {
-      const [problem] = problemsIn({ [how.key]: text.trim() });
+      const [problem] = problemsIn({ [key]: text.trim() });
       return problem && `It ${problem.message}`;
     },
   });
-  return detail === undefined ? undefined : { origins, [how.key]: detail.trim() };
+  return typed?.trim();
 }
 
 export async function askValue(name: string): Promise<string | undefined> {
@@ -87,4 +93,10 @@ export async function askValue(name: string): Promise<string | undefined> {
     password: true,
     validateInput: (value) => (value.trim() ? undefined : 'Give a value.'),
   });
+}
+
+export async function confirmDeletion(name: string): Promise<boolean> {
+  const question = `Delete the secret ${oneLine(name)}?`;
+  const detail = 'Its stored value and its entry in the settings are removed, for every client.';
+  return Boolean(await window.showWarningMessage(question, { modal: true, detail }, 'Delete'));
 }

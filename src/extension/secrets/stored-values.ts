@@ -1,5 +1,4 @@
-import type { Home } from '../../store/home.ts';
-import { cliOf } from '../server/cli.ts';
+import type { Cli } from '../server/cli.ts';
 
 /** Each gives a sentence for the user, or rejects with one. */
 export interface StoredValues {
@@ -8,9 +7,9 @@ export interface StoredValues {
 }
 
 /** Goes through `toolgate secret`, which keeps the keychain's native code out of the editor. */
-export function storedValues(home: Home, script: string): StoredValues {
+export function storedValues(cli: Cli): StoredValues {
   async function run(args: string[], input?: string): Promise<string> {
-    const { stdout, fault } = await cliOf(home, script)(['secret', ...args], input);
+    const { stdout, fault } = await cli(['secret', ...args], input);
     if (fault) throw new Error(fault);
     return stdout;
   }

@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { commands, Uri, window } from 'vscode';
 import { messageOf } from '../../contract/failure.ts';
+import { recordIn } from '../../schema/json-value.ts';
 import { serverLogPath } from '../../store/servers/logs.ts';
 import { requestRestart } from '../../store/servers/restarts.ts';
 import { listServerCopies } from '../../store/servers/states.ts';
 import { execute } from '../commands/register.ts';
 import { notify } from '../notify.ts';
+import { editMap } from '../settings/edit-map.ts';
 import type { Row } from '../views/row.ts';
-import { editMap, type Given, keyOf, type Parts, recordIn, serversOf } from './parts.ts';
-
-const keysOf = ({ settings }: Parts) => Object.keys(recordIn(settings.typed('servers')));
+import { type Given, keyOf, type Parts, serversOf, typedKeys } from './parts.ts';
 
 /** Starts a server in the editor's own process, so that every client has its list. */
 export async function start(parts: Parts, key: string): Promise<void> {
@@ -22,11 +22,12 @@ export async function start(parts: Parts, key: string): Promise<void> {
     (copy) => copy.key === key && copy.pid === state.connection.pid,
   );
   const reason = own?.state.kind === 'failed' ? own.state.reason : problem;
+  const setting = serversOf(parts)[key];
   if (own?.state.kind === 'signInNeeded') {
     notify('Information', `${key} needs you to sign in.`, {
       'Sign In': () => execute('toolgate.signIn', key),
     });
-  } else if (reason && serversOf(parts)[key] && !serversOf(parts)[key]?.disabled) {
+  } else if (reason && setting && !setting.disabled) {
     notify('Error', `${key} did not start: ${reason}`, {
       'Show Log': () => execute('toolgate.showHostedLog', key),
     });
@@ -35,18 +36,15 @@ export async function start(parts: Parts, key: string): Promise<void> {
 
 export async function restart(parts: Parts, given: Given): Promise<void> {
   const servers = serversOf(parts);
-  const key = await keyOf(
-    given,
-    Object.keys(servers).filter((each) => !servers[each]?.disabled),
-    'restart',
-  );
+  const enabled = Object.keys(servers).filter((key) => !servers[key]?.disabled);
+  const key = await keyOf(given, enabled, 'restart');
   if (key === undefined) return;
   requestRestart(parts.home, key);
   await start(parts, key);
 }
 
 export async function showLog(parts: Parts, given: Given): Promise<void> {
-  const key = await keyOf(given, keysOf(parts), 'see the log of');
+  const key = await keyOf(given, typedKeys(parts), 'see the log of');
   if (key === undefined) return;
   const path = serverLogPath(parts.home, key);
   if (!existsSync(path)) return notify('Information', `${key} has logged nothing yet.`);
@@ -55,7 +53,7 @@ export async function showLog(parts: Parts, given: Given): Promise<void> {
 }
 
 export async function edit(parts: Parts, given: Given): Promise<void> {
-  const key = await keyOf(given, keysOf(parts), 'edit');
+  const key = await keyOf(given, typedKeys(parts), 'edit');
   if (key === undefined) return;
   const { openDefinition } = await import('../own-tools/open.ts');
   await openDefinition({ place: ['servers', key] });
@@ -70,7 +68,7 @@ export function setEnabled(parts: Parts, key: string, on: boolean): Promise<void
 }
 
 export async function switchServer(parts: Parts, given: Given): Promise<void> {
-  const key = await keyOf(given, keysOf(parts), 'enable or disable');
+  const key = await keyOf(given, typedKeys(parts), 'enable or disable');
   if (key === undefined) return;
   const { disabled } = recordIn(recordIn(parts.settings.typed('servers'))[key]);
   await setEnabled(parts, key, disabled === true);

@@ -4,7 +4,7 @@ import { type Change, canonical } from '../../policy/pins.ts';
 /** What takes no room, looks like a plain space, or moves other text. */
 const HIDDEN = /(?![\n ])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800⟦⟧]/gu;
 const WIDTH = 64;
-/** The question covers the first lines. */
+/** The blank lines are for the quick pick, which lies over the top of the diff. */
 const LEAD = '\n\n\n\nA model reads all of this. Hidden characters are spelt out.\n';
 
 /** The text with nothing in it left invisible. */

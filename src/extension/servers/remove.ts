@@ -1,21 +1,20 @@
 import { window } from 'vscode';
 import { formatCount, oneLine } from '../../contract/text.ts';
 import { prefixed } from '../../policy/server-names.ts';
+import { recordIn } from '../../schema/json-value.ts';
 import { storedNames } from '../../store/secrets/records.ts';
 import { removeServerLog } from '../../store/servers/logs.ts';
 import { offersIn } from '../../store/servers/offers.ts';
 import { pinsIn } from '../../store/servers/pins.ts';
 import { hasSignIn } from '../../store/servers/sign-in-slot.ts';
+import { editMap, without } from '../settings/edit-map.ts';
 import { setEnabled } from './actions.ts';
-import { editMap, type Given, keyOf, type Parts, recordIn, serversOf } from './parts.ts';
+import { type Given, keyOf, type Parts, serversOf, typedKeys } from './parts.ts';
 import { forgetSignIn } from './sign-in.ts';
-
-const without = (names: string[]) => (map: Record<string, unknown>) =>
-  Object.fromEntries(Object.entries(map).filter(([name]) => !names.includes(name)));
 
 export async function remove(parts: Parts, given: Given): Promise<void> {
   const { home, settings } = parts;
-  const key = await keyOf(given, Object.keys(recordIn(settings.typed('servers'))), 'remove');
+  const key = await keyOf(given, typedKeys(parts), 'remove');
   if (key === undefined) return;
 
   const secrets = secretsOnlyOf(settings.values(), key);
@@ -36,9 +35,9 @@ export async function remove(parts: Parts, given: Given): Promise<void> {
   for (const map of ['tools', 'rateLimits']) {
     if (!names.some((name) => Object.hasOwn(recordIn(settings.typed(map)), name))) continue;
     await setEnabled(parts, key, false);
-    await editMap(parts, map, without(names));
+    await editMap(parts, map, without(...names));
   }
-  await editMap(parts, 'servers', without([key]));
+  await editMap(parts, 'servers', without(key));
   offersIn(home).remove(key);
   pinsIn(home).forget(key);
   removeServerLog(home, key);
@@ -47,7 +46,7 @@ export async function remove(parts: Parts, given: Given): Promise<void> {
   if (choice !== withSecrets) return;
   for (const name of secrets)
     if (storedNames(home).includes(name)) await parts.secrets.delete(name);
-  await editMap(parts, 'secrets', without(secrets));
+  await editMap(parts, 'secrets', without(...secrets));
 }
 
 /** With no prefix, a name may as well be that of another tool. */

@@ -4,9 +4,10 @@ import { type Change, isSame } from '../../policy/pins.ts';
 import { pinsIn } from '../../store/servers/pins.ts';
 import { execute } from '../commands/register.ts';
 import { notify } from '../notify.ts';
+import { REPORT_LANGUAGE } from '../reports/report.ts';
 import { changeTexts } from './change-text.ts';
 import { listingOf, undecided } from './listing.ts';
-import { type Given, keyOf, type Parts, serversOf } from './parts.ts';
+import { type Given, keyOf, type Parts, serversOf, subjectOf } from './parts.ts';
 
 type Verdict = 'accept' | 'block' | 'each' | undefined;
 
@@ -19,8 +20,7 @@ export async function review(parts: Parts, given: Given): Promise<void> {
   const key = await keyOf(given ?? (keys.length === 1 ? keys[0] : undefined), keys, 'review');
   if (key === undefined) return;
 
-  const subject = typeof given === 'object' ? given.row?.subject : undefined;
-  const tool = subject?.kind === 'hosted' ? subject.tool : undefined;
+  const tool = subjectOf(given)?.tool;
   const shown =
     tool === undefined
       ? undecided(listing(key))
@@ -45,10 +45,8 @@ async function decide(parts: Parts, key: string, changes: Change[]): Promise<boo
   if (verdict === 'each') {
     for (const change of changes) if (!(await decide(parts, key, [change]))) break;
   } else if (verdict) {
-    pinsIn(parts.home)[verdict](
-      key,
-      changes.map(({ after }) => after),
-    );
+    const definitions = changes.map(({ after }) => after);
+    pinsIn(parts.home)[verdict](key, definitions);
   }
   return verdict !== undefined;
 }
@@ -69,7 +67,7 @@ function ask({ clients }: Parts, key: string, changes: Change[]): Promise<Verdic
   ];
   if (!only) items.push({ label: '$(checklist) Decide one by one', verdict: 'each' });
 
-  const texts = { file: 'tools', language: 'toolgate-report', ...changeTexts(changes) };
+  const texts = { file: 'tools', language: REPORT_LANGUAGE, ...changeTexts(changes) };
   const placeHolder = `${server}: accept what is shown below?`;
   return clients.previews.showing(
     texts,

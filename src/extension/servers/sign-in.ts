@@ -1,3 +1,4 @@
+import type { ChildProcess } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import {
   type CancellationToken,
@@ -9,12 +10,12 @@ import {
 } from 'vscode';
 import { inert, oneLine } from '../../contract/text.ts';
 import { parseJson } from '../../schema/coerce.ts';
+import { recordIn } from '../../schema/json-value.ts';
 import { requestRestart } from '../../store/servers/restarts.ts';
 import { hasSignIn } from '../../store/servers/sign-in-slot.ts';
 import { notify } from '../notify.ts';
-import { cliOf } from '../server/cli.ts';
 import { start } from './actions.ts';
-import { type Given, keyOf, type Parts, recordIn, serversOf } from './parts.ts';
+import { type Given, keyOf, type Parts, serversOf } from './parts.ts';
 
 const remoteKeys = (parts: Parts) =>
   Object.entries(serversOf(parts)).flatMap(([key, { url }]) => (url ? key : []));
@@ -30,36 +31,28 @@ export async function signIn(parts: Parts, given: Given, inFile = false): Promis
       ...(fault.includes('--file') && { 'Use a File': () => signIn(parts, key, true) }),
     });
   }
-  notify('Information', String(recordIn(parseJson(stdout.split('\n').at(-1) ?? '')).message));
+  const { message } = recordIn(parseJson(stdout.split('\n').at(-1) ?? ''));
+  notify('Information', String(message));
   requestRestart(parts.home, key);
   await start(parts, key);
 }
 
 /** The command prints the address to open, and then waits for the browser to come back to it. */
-function runSignIn({ home, bundled }: Parts, key: string, inFile: boolean) {
+function runSignIn({ cli }: Parts, key: string, inFile: boolean) {
   const title = `Signing in to ${inert(oneLine(key))}: finish in the browser`;
   const options = { location: ProgressLocation.Notification, title, cancellable: true };
   return window.withProgress(options, async (_progress, token) => {
     let cancelled = false;
     const ended = new CancellationTokenSource();
     const args = ['sign-in', '--json', ...(inFile ? ['--file'] : []), '--', key];
-    const outcome = await cliOf(home, bundled)(args, (child) => {
+    const outcome = await cli(args, (child) => {
       token.onCancellationRequested(() => (cancelled = child.kill()));
       if (!child.stdout) return;
       createInterface({ input: child.stdout }).on('line', (line) => {
         const { url } = recordIn(parseJson(line));
         if (typeof url !== 'string') return;
         void openInBrowser(url);
-        if (!env.remoteName) return;
-        notify(
-          'Information',
-          'If the browser cannot reach this machine, the sign-in will not end by itself.',
-          {
-            'Finish by Hand': async () =>
-              child.stdin?.write(`${await askAddress(url, ended.token)}
-`),
-          },
-        );
+        if (env.remoteName) offerToFinishByHand(url, child, ended.token);
       });
     });
     ended.cancel();
@@ -73,6 +66,13 @@ async function openInBrowser(url: string): Promise<boolean> {
   if (back) await env.asExternalUri(Uri.parse(back));
   // A Uri would decode the escapes in the query. The editor takes a string as it is.
   return env.openExternal(url as unknown as Uri);
+}
+
+function offerToFinishByHand(url: string, child: ChildProcess, ended: CancellationToken): void {
+  const warning = 'If the browser cannot reach this machine, the sign-in will not end by itself.';
+  notify('Information', warning, {
+    'Finish by Hand': async () => child.stdin?.write(`${await askAddress(url, ended)}\n`),
+  });
 }
 
 /** The address at which the browser ended, or nothing. The box closes when the sign-in does. */
@@ -98,8 +98,8 @@ export async function signOut(parts: Parts, given: Given): Promise<void> {
   if (key !== undefined) notify('Information', await forgetSignIn(parts, key));
 }
 
-export async function forgetSignIn({ home, bundled }: Parts, key: string): Promise<string> {
-  const { stdout, fault } = await cliOf(home, bundled)(['sign-out', '--', key]);
+export async function forgetSignIn({ cli, home }: Parts, key: string): Promise<string> {
+  const { stdout, fault } = await cli(['sign-out', '--', key]);
   if (fault) throw new Error(fault);
   requestRestart(home, key);
   return stdout;

@@ -79,12 +79,9 @@ function announcer() {
     const keys = fresh.map(([key]) => key);
     const count = fresh.flatMap(([, listing]) => undecided(listing)).length;
     const tools = formatCount(count, 'new or changed tool');
-    notify(
-      'Information',
-      `${tools} of ${keys.join(', ')} ${count === 1 ? 'is' : 'are'} held back for your review.`,
-      {
-        Review: () => execute('toolgate.reviewHosted', keys.length === 1 ? keys[0] : undefined),
-      },
-    );
+    const verb = count === 1 ? 'is' : 'are';
+    notify('Information', `${tools} of ${keys.join(', ')} ${verb} held back for your review.`, {
+      Review: () => execute('toolgate.reviewHosted', keys.length === 1 ? keys[0] : undefined),
+    });
   };
 }

@@ -1,4 +1,5 @@
 import { type Node, type ParseError, parseTree, stripComments } from 'jsonc-parser';
+import { positionIn } from '../../config/jsonc.ts';
 import { SECTION } from './catalog.ts';
 
 const OWN_KEY = new RegExp(`^${SECTION}(\\.|$)`);
@@ -13,8 +14,7 @@ const OWN_LINE = new RegExp(`^[ \\t]*["']?(${SECTION}\\.[\\w.]+)["']?[ \\t]*[:[{
 export function damageIn(text: string): string[] {
   const errors: ParseError[] = [];
   const members = parseTree(text, errors, { allowTrailingComma: true })?.children ?? [];
-  const at = (offset: number) =>
-    `at line ${text.slice(0, offset).split('\n').length} of settings.json`;
+  const at = (offset: number) => `at line ${positionIn(text, offset).line} of settings.json`;
   const found: string[] = [];
   const read = new Set<string>();
 

@@ -1,8 +1,9 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { ConfigurationTarget, commands, Uri, workspace } from 'vscode';
+import { ConfigurationTarget, Uri, workspace } from 'vscode';
 import type { Home } from '../../store/home.ts';
 import { isPausedIn, setPaused } from '../../store/pause.ts';
+import { contextKey } from '../context-key.ts';
 import { type Disposable, type Observable, observable } from '../observable.ts';
 import { serial } from '../serial.ts';
 import { SECTION } from './catalog.ts';
@@ -34,8 +35,8 @@ const WATCH_INTERVAL_MS = 1000;
  * write it, so two windows cannot set each other off.
  */
 export function followEditorSettings(home: Home, globalStorage: Uri): EditorSettings {
-  // No API names the file. In a remote window it is on the other machine, and goes unchecked.
-  const file = Uri.joinPath(globalStorage, '..', '..', 'settings.json').fsPath;
+  const file = settingsFileBeside(globalStorage).fsPath;
+  const showPaused = contextKey('paused');
   const published = observable<Published | undefined>(undefined);
   const inTurn = serial();
   const values = () => ({ ...userValues(userValue), ...(isPausedIn(home) && { paused: true }) });
@@ -46,7 +47,7 @@ export function followEditorSettings(home: Home, globalStorage: Uri): EditorSett
       // The validator is a third of the extension, and activation need not wait for it.
       const { publish } = await import('./publish.ts');
       const outcome = await publish(home, withEditorProxy(values(), userValue), text);
-      void commands.executeCommand('setContext', 'toolgate.paused', outcome.paused);
+      showPaused(outcome.paused);
       published.set(outcome);
       return outcome;
     });
@@ -91,6 +92,11 @@ export function followEditorSettings(home: Home, globalStorage: Uri): EditorSett
       for (const path of watched) unwatchFile(path, onFileChange);
     },
   };
+}
+
+/** No API names the user's settings.json. In a remote window it is on the other machine. */
+export function settingsFileBeside(globalStorage: Uri): Uri {
+  return Uri.joinPath(globalStorage, '..', '..', 'settings.json');
 }
 
 /** Never a workspace's value. The copy is plain JSON, which the editor's own objects are not. */

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
+import { stripComments } from 'jsonc-parser';
 import { checkConfig, defaultConfig, type Outcome } from '../../config/parse.ts';
 import { CONFIG_VERSION, type Config } from '../../config/schema.ts';
 import { messageOf } from '../../contract/failure.ts';
@@ -20,6 +21,7 @@ export interface Published {
   paused: boolean;
 }
 
+const GIVEN_TO_SERVER = /^(env|headers|secrets|secretHeaders|url|args)$/;
 const NOTE =
   "Written by MCP Toolgate from the editor's user settings. Change those, not this file.";
 
@@ -55,12 +57,9 @@ export async function publish(home: Home, values: Values, source = ''): Promise<
 
 /** What a hosted server is given may be a key, however short, and so may a mistyped name there. */
 function unquoted({ place, message }: Problem): Problem {
-  if (
-    place[0] !== 'servers' ||
-    !/^(env|headers|secrets|secretHeaders|url|args)$/.test(String(place[2]))
-  )
-    return { place, message };
-  const isName = /^[\w-]*$/.test(String(place[3] ?? ''));
+  const [setting, , member, name = ''] = place;
+  if (setting !== 'servers' || !GIVEN_TO_SERVER.test(String(member))) return { place, message };
+  const isName = /^[\w-]*$/.test(String(name));
   return { place: place.slice(0, isName ? 4 : 3), message: message.replace(/; got .*/, '.') };
 }
 
@@ -74,7 +73,7 @@ export async function compileValues(values: Values): Promise<Outcome<Settings>> 
 /** Every window publishes the same values, so all but the first find nothing to do. */
 async function writeIfChanged(home: Home, values: Values): Promise<void> {
   const written = await readFile(home.config, 'utf8')
-    .then((text): unknown => JSON.parse(text.replace(/^\/\/.*/, '')))
+    .then((text): unknown => JSON.parse(stripComments(text)))
     .catch(() => undefined);
   if (isDeepStrictEqual(written, { version: CONFIG_VERSION, ...values })) return;
   await writeConfigFile(home, values, NOTE);

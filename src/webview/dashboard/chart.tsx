@@ -1,6 +1,6 @@
 import { type Measure, valueText } from './measures.ts';
 import { Plot, peakOf, roundTop } from './plot.tsx';
-import type { Trends } from './protocol.ts';
+import type { Interval, Trends } from './protocol.ts';
 
 interface ChartProps {
   measure: Measure;
@@ -27,6 +27,11 @@ export function Chart({ measure, trends, when, cursor, onCursor }: ChartProps) {
       ? `, highest ${format(peak.height)} at ${when(peak.interval.start)}`
       : '';
   const moveTo = (index: number) => onCursor(Math.max(0, Math.min(last, index)));
+
+  function describe(interval: Interval): string {
+    const values = series.map((one) => `${one.name} ${valueText(measure, one, interval)}`);
+    return `${when(interval.start)}: ${values.join(', ')}`;
+  }
 
   function onKeyDown(event: KeyboardEvent): void {
     const [back, on] = [place - 1, place + 1];
@@ -60,10 +65,7 @@ export function Chart({ measure, trends, when, cursor, onCursor }: ChartProps) {
           aria-valuemin={0}
           aria-valuemax={last}
           aria-valuenow={place}
-          aria-valuetext={
-            spoken &&
-            `${when(spoken.start)}: ${series.map((one) => `${one.name} ${valueText(measure, one, spoken)}`).join(', ')}`
-          }
+          aria-valuetext={spoken && describe(spoken)}
           onKeyDown={onKeyDown}
           onFocus={() => onCursor(place)}
           onBlur={() => onCursor(undefined)}
@@ -76,7 +78,7 @@ export function Chart({ measure, trends, when, cursor, onCursor }: ChartProps) {
           <Plot {...{ measure, intervals, top, cursor }} />
         </div>
         <div class="times muted" aria-hidden="true">
-          {[intervals[0], intervals[intervals.length >> 1]].map((interval) => (
+          {[intervals[0], intervals[Math.floor(intervals.length / 2)]].map((interval) => (
             <span>{interval && when(interval.start)}</span>
           ))}
           <span>now</span>

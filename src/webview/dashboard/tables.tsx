@@ -19,7 +19,13 @@ export function Leaders({ title, ranking, onChoose }: LeadersProps) {
           const label = `${shown}, ${formatCount(calls, 'call')}. Show in the Audit Log`;
           return (
             <li key={name}>
-              <button type="button" aria-label={label} title={label} onClick={() => onChoose(name)}>
+              <button
+                type="button"
+                class="item"
+                aria-label={label}
+                title={label}
+                onClick={() => onChoose(name)}
+              >
                 <span class="grow">{shown}</span>
                 <span class="muted">{calls.toLocaleString('en')}</span>
               </button>

@@ -1,5 +1,6 @@
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../contract/failure.ts';
+import { textsIn } from '../../schema/json-value.ts';
 import type { Ask } from '../bridge.ts';
 import { Icon, Notice } from '../controls.tsx';
 import { type Draft, draftOf, readDraft } from './draft.ts';
@@ -25,13 +26,14 @@ export function Form({ tool, prefill, shown, running, ask }: Props) {
   const [ending, setEnding] = useState<Ending & { detail?: string }>();
   const [isLiteral, setLiteral] = useState(false);
   const prepared = prepare(field, draft, isLiteral ? [] : prefill.blanks);
-  const holdsBlank = prefill.blanks?.some((blank) =>
-    JSON.stringify(prepared.arguments).includes(JSON.stringify(blank).slice(1, -1)),
+  const holdsBlank = textsIn(prepared.arguments).some((text) =>
+    prefill.blanks?.some((blank) => text.includes(blank)),
   );
 
   const focus = (selector: string) =>
     element.current?.querySelector<HTMLElement>(selector)?.focus();
   useEffect(() => {
+    // The keyboard stays in the list of tools while the user goes through it.
     if (!shown || document.activeElement?.id === 'tool') return;
     focus('.input :is(textarea, input, select)');
     scrollTo(0, 0);
@@ -104,21 +106,28 @@ export function Form({ tool, prefill, shown, running, ask }: Props) {
   );
 }
 
-/** Carries what was typed over to the new fields when the tool's schema changes. */
-function useDraft({ inputSchema }: RunnableTool, prefill: Prefill) {
-  const field = useMemo(() => fieldOf(inputSchema), [JSON.stringify(inputSchema)]);
-  const [held, setHeld] = useState<{ field: Field; draft: Draft }>(() => ({
-    field,
-    draft: draftOf(field, Object.keys(prefill.arguments ?? {})[0] && prefill.arguments),
-  }));
-  const setDraft = (draft: Draft) => setHeld({ field: current.field, draft });
+/** What has been typed, with the fields that it was typed into. */
+interface Filled {
+  field: Field;
+  draft: Draft;
+}
 
-  let current = held;
-  if (held.field !== field && held.draft?.kind !== 'json') {
-    const { value, problems } = readDraft(held.field, held.draft);
-    if (problems.length === 0) current = { field, draft: draftOf(field, value) };
-  } else current = { field, draft: held.draft };
+function useDraft({ inputSchema }: RunnableTool, { arguments: given = {} }: Prefill) {
+  const field = useMemo(() => fieldOf(inputSchema), [JSON.stringify(inputSchema)]);
+  const [held, setHeld] = useState<Filled>(() => ({
+    field,
+    draft: Object.keys(given).length > 0 ? draftOf(field, given) : undefined,
+  }));
+  const current = carriedOver(held, field);
+  const setDraft = (draft: Draft) => setHeld({ field: current.field, draft });
   return [current.field, current.draft, setDraft] as const;
+}
+
+/** When a tool's schema changes, the old fields stay until what they hold can be read. */
+function carriedOver(held: Filled, field: Field): Filled {
+  if (held.field === field || held.draft?.kind === 'json') return { field, draft: held.draft };
+  const { value, problems } = readDraft(held.field, held.draft);
+  return problems.length > 0 ? held : { field, draft: draftOf(field, value) };
 }
 
 /** A description is written for a model, and its first sentence is all that most people need. */

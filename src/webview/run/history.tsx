@@ -1,9 +1,11 @@
 import { dotted, formatTime, oneLine } from '../../contract/text.ts';
 import type { Ask } from '../bridge.ts';
 import { Icon, IconButton } from '../controls.tsx';
+import { TONE_ICONS } from '../tone.ts';
 import type { PastRun, RunPage } from './protocol.ts';
 
-const ICONS = { good: 'pass', warning: 'warning', bad: 'error', muted: 'circle-slash' };
+/** A run is muted if it was cancelled. */
+const ICONS = { ...TONE_ICONS, muted: 'circle-slash' };
 
 export function History({ runs, ask }: { runs: PastRun[]; ask: Ask<RunPage> }) {
   return (
@@ -21,7 +23,7 @@ export function History({ runs, ask }: { runs: PastRun[]; ask: Ask<RunPage> }) {
       <ul>
         {runs.map((run) => (
           <li key={run.id}>
-            <button type="button" onClick={() => void ask('recall', run.id)}>
+            <button type="button" class="item" onClick={() => void ask('recall', run.id)}>
               <Icon name={ICONS[run.tone]} tone={run.tone} />
               <span>
                 <b>{run.tool}</b> {gistOf(run)}
@@ -36,6 +38,6 @@ export function History({ runs, ask }: { runs: PastRun[]; ask: Ask<RunPage> }) {
 }
 
 function gistOf(run: PastRun): string {
-  const plain = Object.values(run.arguments).filter((value) => typeof value !== 'object');
-  return oneLine(plain.filter((value) => typeof value !== 'boolean').join(' '));
+  const isWord = (value: unknown) => typeof value === 'string' || typeof value === 'number';
+  return oneLine(Object.values(run.arguments).filter(isWord).join(' '));
 }

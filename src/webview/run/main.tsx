@@ -13,6 +13,7 @@ function App({ state, ask }: PageProps<RunPage>) {
   const prefills = useMemo(() => new Map<string | undefined, RunState['prefill']>(), []);
   if (prefill.arguments) prefills.set(prefill.tool, prefill);
 
+  // Whichever came last: the user's pick from the list, or a command that named a tool.
   const asked = picked?.after === prefill.serial ? picked.tool : (prefill.tool ?? picked?.tool);
   const name = asked ?? tools[0]?.name;
   const isKnown = tools.some((tool) => tool.name === name);

@@ -1,4 +1,5 @@
 import type { ServerStatus } from '../../contract/messages.ts';
+import type { Tone } from '../tone.ts';
 
 export type Arguments = Record<string, unknown>;
 export type RunnableTool = ServerStatus['tools'][number];
@@ -15,7 +16,7 @@ export interface Prefill {
 
 /** How a run ended, in a line that is safe to keep: "200 OK · 12 ms · cache miss". */
 export interface Ending {
-  tone: 'good' | 'warning' | 'bad' | 'muted';
+  tone: Tone;
   line: string;
 }
 

@@ -1,6 +1,7 @@
 import { useEffect, useId, useState } from 'preact/hooks';
 import { Notice } from '../controls.tsx';
 import { numberOr, useCheck, useStage } from './hooks.ts';
+import { Setting } from './layout.tsx';
 import type { Edit, Field } from './protocol.ts';
 
 interface FieldProps {
@@ -41,6 +42,16 @@ export function TextField({ field, label, unit }: FieldProps & { unit?: string }
       </div>
       <Problem id={id} text={problem} />
     </div>
+  );
+}
+
+/** A whole setting that is one number. */
+export function Quantity(props: { field: Field; title: string; unit: string; about: string }) {
+  const { field, title, unit, about } = props;
+  return (
+    <Setting id={field.path.join('.')} title={title} about={about} isSet={field.text !== ''}>
+      <TextField field={field} label={`${title}, in ${unit}`} unit={unit} />
+    </Setting>
   );
 }
 

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from 'preact';
-import { Icon, type Tone } from '../controls.tsx';
+import { Icon } from '../controls.tsx';
+import type { Tone } from '../tone.ts';
 import type { Verdict } from './protocol.ts';
 
 /** Brings a section or a setting into view, and takes the keyboard there. */
@@ -45,6 +46,15 @@ export function Setting({ id, title, about, isSet, children }: SettingProps) {
       {children}
     </div>
   );
+}
+
+/** Enter submits it, and the page stays where it is. */
+export function InlineForm(props: { children: ComponentChildren; onSubmit(this: void): unknown }) {
+  function submit(event: Event): void {
+    event.preventDefault();
+    props.onSubmit();
+  }
+  return <form onSubmit={submit}>{props.children}</form>;
 }
 
 export const VERDICTS: Record<Verdict, { word: string; icon: string; tone: Tone }> = {

@@ -1,8 +1,8 @@
 import { useId, useState } from 'preact/hooks';
 import { IconButton } from '../controls.tsx';
-import { Checkbox, Problem, TextField } from './fields.tsx';
-import { useCheck, useRun, useStage } from './hooks.ts';
-import { reveal, Setting } from './layout.tsx';
+import { Problem, Quantity, TextField } from './fields.tsx';
+import { useCheck, useStage } from './hooks.ts';
+import { InlineForm, reveal, Setting } from './layout.tsx';
 import type { Edit, Field, SettingsState } from './protocol.ts';
 
 const HOST_LIMITS = ['network', 'hostRateLimits'];
@@ -25,50 +25,6 @@ export function Limits({ state: { fields, hostLimits } }: { state: SettingsState
         about="How long a call waits for your answer. With 0 you are never asked, and it is refused."
       />
     </>
-  );
-}
-
-export function Cache({ state: { fields } }: { state: SettingsState }) {
-  const run = useRun();
-  const enabled = fields['cache.enabled'];
-  return (
-    <>
-      <Setting id="cache.enabled" title="Enabled" isSet={enabled.text !== ''}>
-        <div class="row spread">
-          <Checkbox field={enabled} label="Keep and reuse HTTP responses" />
-          <button type="button" onClick={() => run('clearCache')}>
-            Clear Cache
-          </button>
-        </div>
-      </Setting>
-      <Quantity
-        field={fields['cache.defaultTtl']}
-        title="Default Lifetime"
-        unit="seconds"
-        about="For a GET to a public host, with no credentials, whose response states no freshness."
-      />
-      <Quantity
-        field={fields['cache.memoryMegabytes']}
-        title="Memory Size"
-        unit="MB"
-        about="In each server process."
-      />
-      <Quantity
-        field={fields['cache.diskMegabytes']}
-        title="Disk Size"
-        unit="MB"
-        about="Shared by all clients."
-      />
-    </>
-  );
-}
-
-function Quantity(props: { field: Field; title: string; unit: string; about: string }) {
-  const { field, title, unit, about } = props;
-  return (
-    <Setting id={field.path.join('.')} title={title} about={about} isSet={field.text !== ''}>
-      <TextField field={field} label={`${title}, in ${unit}`} unit={unit} />
-    </Setting>
   );
 }
 
@@ -123,12 +79,7 @@ function NewHostLimit() {
   }
 
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        void submit();
-      }}
-    >
+    <InlineForm onSubmit={submit}>
       <div class="row">
         <input
           class="mono grow"
@@ -153,6 +104,6 @@ function NewHostLimit() {
         </button>
       </div>
       <Problem id={id} text={problem} />
-    </form>
+    </InlineForm>
   );
 }

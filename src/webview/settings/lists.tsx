@@ -3,6 +3,7 @@ import { formatCount } from '../../contract/text.ts';
 import { Icon, IconButton, Notice } from '../controls.tsx';
 import { Problem } from './fields.tsx';
 import { numberOr, useCheck, useStage } from './hooks.ts';
+import { InlineForm } from './layout.tsx';
 import type { Edit, Item, List } from './protocol.ts';
 
 interface ListProps {
@@ -125,12 +126,7 @@ function ItemInput({ list, noun, example, numeric, replacing, onDone }: InputPro
   }
 
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        void submit();
-      }}
-    >
+    <InlineForm onSubmit={submit}>
       <div class="row">
         <input
           ref={input}
@@ -154,6 +150,6 @@ function ItemInput({ list, noun, example, numeric, replacing, onDone }: InputPro
           {meaning}
         </Notice>
       )}
-    </form>
+    </InlineForm>
   );
 }

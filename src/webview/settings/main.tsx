@@ -1,10 +1,11 @@
 import { useEffect, useRef } from 'preact/hooks';
-import { Icon, Notice } from '../controls.tsx';
+import { Icon, LinkButton, Notice } from '../controls.tsx';
 import { mount, type PageProps } from '../mount.tsx';
 import './settings.css';
+import { Cache } from './cache.tsx';
 import { AskContext, useRun } from './hooks.ts';
 import { reveal, Section } from './layout.tsx';
-import { Cache, Limits } from './limits.tsx';
+import { Limits } from './limits.tsx';
 import { Network } from './network.tsx';
 import type { SettingsPage, SettingsState } from './protocol.ts';
 import { SaveBar } from './save-bar.tsx';
@@ -16,7 +17,8 @@ const SECTIONS = Object.entries({ Network, Tools, Limits, Cache, Secrets });
 function App({ state: latest, ask }: PageProps<SettingsPage>) {
   // There is none for a moment when the tab comes back, and what is half typed must outlast that.
   const last = useRef(latest);
-  const state = (last.current = latest ?? last.current);
+  if (latest) last.current = latest;
+  const state = last.current;
   const wanted = state?.reveal;
   useEffect(() => {
     if (wanted) reveal(wanted.key === 'rateLimits' ? 'tools' : wanted.key);
@@ -28,9 +30,9 @@ function App({ state: latest, ask }: PageProps<SettingsPage>) {
       <div class="scroller">
         <nav aria-label="Sections">
           {SECTIONS.map(([title]) => (
-            <button key={title} type="button" class="link" onClick={() => reveal(title)}>
+            <LinkButton key={title} onClick={() => reveal(title)}>
               {title}
-            </button>
+            </LinkButton>
           ))}
         </nav>
         <main>
@@ -53,12 +55,12 @@ function Header({ state: { problems, refusing, paused } }: { state: SettingsStat
       <div class="row">
         <h1>MCP Toolgate</h1>
         <span class="grow muted">User settings, for every AI client</span>
-        <button type="button" class="link" onClick={() => run('openNativeSettings')}>
+        <LinkButton onClick={() => run('openNativeSettings')}>
           <Icon name="settings" /> All Settings
-        </button>
-        <button type="button" class="link" onClick={() => run('openSettingsFile')}>
+        </LinkButton>
+        <LinkButton onClick={() => run('openSettingsFile')}>
           <Icon name="json" /> settings.json
-        </button>
+        </LinkButton>
       </div>
       {problems.length > 0 && (
         <div class="banner invalid">
@@ -74,9 +76,7 @@ function Header({ state: { problems, refusing, paused } }: { state: SettingsStat
         <div class="banner">
           <Notice tone="warning">
             All tools are paused, for every client.{' '}
-            <button type="button" class="link" onClick={() => run('resume')}>
-              Resume
-            </button>
+            <LinkButton onClick={() => run('resume')}>Resume</LinkButton>
           </Notice>
         </div>
       )}

@@ -1,4 +1,5 @@
 import { dotted, formatCount } from '../../contract/text.ts';
+import { LinkButton } from '../controls.tsx';
 import { Choice } from './fields.tsx';
 import { useStage } from './hooks.ts';
 import { reveal, Setting } from './layout.tsx';
@@ -56,16 +57,14 @@ export function Network({ state }: { state: SettingsState }) {
           <>
             Ports on this machine that stay shut unless an allow rule names the port.{' '}
             {ports.isSet && (
-              <button
-                type="button"
-                class="link"
+              <LinkButton
                 onClick={() => {
                   void stage({ kind: 'set', path: ports.path });
                   reveal('network.blockedLocalPorts');
                 }}
               >
                 Restore the defaults
-              </button>
+              </LinkButton>
             )}
           </>
         }

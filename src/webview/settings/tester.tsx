@@ -50,7 +50,7 @@ function Outcome({ trial }: { trial: Trial }) {
   if (trial.kind === 'unclear') return <Notice tone="warning">{trial.problem}</Notice>;
   const { target, likely, otherwise, note } = trial;
   return (
-    <div class={`outcome ${likely.verdict}`}>
+    <div class="outcome">
       <div>
         <VerdictLabel verdict={likely.verdict} /> <span class="mono">{target}</span>
         {likely.when && `, if the name resolves to ${likely.when}`}

@@ -1,4 +1,4 @@
-import { IconButton, Notice } from '../controls.tsx';
+import { IconButton, LinkButton, Notice } from '../controls.tsx';
 import { Choice, TextField } from './fields.tsx';
 import { useRun, useStage } from './hooks.ts';
 import { Setting } from './layout.tsx';
@@ -38,9 +38,7 @@ export function Tools({ state: { tools } }: { state: SettingsState }) {
       ) : (
         <Notice tone="muted">
           The list of tools comes from the server, which is not running.{' '}
-          <button type="button" class="link" onClick={() => run('startServer')}>
-            Start Server
-          </button>
+          <LinkButton onClick={() => run('startServer')}>Start Server</LinkButton>
         </Notice>
       )}
     </Setting>

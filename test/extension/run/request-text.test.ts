@@ -77,6 +77,15 @@ describe('as copied from', () => {
     expect(request(text).arguments).toMatchObject({ url: URL, body: '{"a":"^"}' });
   });
 
+  test('a web page, with no-break spaces', () => {
+    const text = ['curl', URL, '\\\n', '-H', "'Content-Type: application/json'", '-d'].join('\xa0');
+    expect(request(`${text} '"a\xa0b"'`).arguments).toMatchObject({
+      url: URL,
+      headers: JSON_TYPE,
+      body: '"a\xa0b"',
+    });
+  });
+
   test('an API reference', () => {
     const text = `\`\`\`sh\n$ curl -sSLXPATCH \\ \n  -H "Authorization: Bearer <YOUR-TOKEN>" \\\n  ${URL}/{id} \\\n  -d '{\n  "a": 1\n}' | jq .\n\`\`\``;
     expect(request(text)).toMatchObject({

@@ -55,15 +55,18 @@ function hereDocument(here: Extract<Command['redirects'][number], { type: 'HereD
 
 const DOUBLE_QUOTED = String.raw`"[^"\\]*(?:\\[^][^"\\]*)*"`;
 const QUOTED = String.raw`\\['"]|\$'[^'\\]*(?:\\[^][^'\\]*)*'|'[^']*'|${DOUBLE_QUOTED}`;
-/** PowerShell goes on after a backtick, and web pages leave spaces after a backslash. */
-const ODD_CONTINUATION = new RegExp(String.raw`${QUOTED}| (\x60|\\[ \t]+)\n`, 'g');
+/**
+ * Outside quotes, what is meant as a space: PowerShell goes on after a backtick, and web pages have
+ * no-break spaces, and spaces after a backslash.
+ */
+const ODD_SPACE = new RegExp(String.raw`${QUOTED}|( \x60\n| \\[ \t\xa0]+\n|\xa0)`, 'g');
 const CMD_ESCAPE = new RegExp(String.raw`\^\n(\n)?|\^([^])|${DOUBLE_QUOTED}`, 'g');
 
 /** Rewrites the ways of Windows, and the slips of web pages, as Bash. */
 function asBash(given: string): string {
   const text = given.replaceAll('\r\n', '\n');
   if (/^.* \^["\n]/.test(text.replace(new RegExp(QUOTED, 'g'), '"'))) return fromCmd(text);
-  return text.replace(ODD_CONTINUATION, (found: string, odd?: string) => (odd ? ' ' : found));
+  return text.replace(ODD_SPACE, (found: string, odd?: string) => (odd ? ' ' : found));
 }
 
 /**

@@ -19,7 +19,9 @@ export function computed<T>(
       return value;
     },
     onChange(listener) {
-      let [stale, running, followed] = [false, false, true];
+      let stale = false;
+      let running = false;
+      let followed = true;
 
       async function refresh(): Promise<void> {
         stale = true;
@@ -30,7 +32,9 @@ export function computed<T>(
             stale = false;
             const started = performance.now();
             const next = await compute();
-            if (followed) listener((value = next));
+            if (!followed) return;
+            value = next;
+            listener(next);
             await rest(Math.min(MAX_REST_MS, REST_FACTOR * (performance.now() - started)));
           }
         } finally {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { HTTP_METHODS } from '../../../policy/rule.ts';
 import { isWithin } from '../../../schema/json-value.ts';
 import type { Home } from '../../../store/home.ts';
@@ -38,7 +39,7 @@ export function settingsModel({ home, health, settings }: PageParts) {
     read: async () => storedNames(home),
   });
   const inTurn = serial();
-  let last = { json: '', revision: 0 };
+  const revisionOf = revisions();
   let turns = 0;
 
   const calls = () => (audit.value.kind === 'ready' ? audit.value.data : []);
@@ -46,9 +47,10 @@ export function settingsModel({ home, health, settings }: PageParts) {
   const changes = () => changesBetween(settings.values(), drafted()).flatMap(({ lines }) => lines);
 
   async function stateNow(): Promise<SettingsState> {
-    const [saved, draft, unsaved, recent] = [settings.values(), drafted(), changes(), calls()];
-    const json = JSON.stringify([draft, recent[0]?.request_id, recent[0]?.status]);
-    if (json !== last.json) last = { json, revision: last.revision + 1 };
+    const saved = settings.values();
+    const draft = drafted();
+    const unsaved = changes();
+    const recent = calls();
     const compiled = await compileValues(draft);
     const names = stored.value.kind === 'ready' ? stored.value.data : storedNames(home);
     const { status, published } = health.value;
@@ -65,7 +67,7 @@ export function settingsModel({ home, health, settings }: PageParts) {
           ? previewOf(await compileValues(saved), compiled.value, recent)
           : undefined,
       suggestions: compiled.ok ? suggestionsFor(compiled.value.policy, recent) : [],
-      revision: last.revision,
+      revision: revisionOf([draft, recent[0]?.request_id, recent[0]?.status]),
       reveal: revealed.value,
     };
   }
@@ -107,5 +109,16 @@ export function settingsModel({ home, health, settings }: PageParts) {
     requests,
     changes,
     reveal: (key: string | undefined) => revealed.set(key ? { key, turn: ++turns } : undefined),
+  };
+}
+
+/** The number that the function gives goes up whenever its argument differs from the last. */
+function revisions(): (value: unknown) => number {
+  let last: unknown;
+  let revision = 0;
+  return (value) => {
+    if (!isDeepStrictEqual(value, last)) revision++;
+    last = value;
+    return revision;
   };
 }

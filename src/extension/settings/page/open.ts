@@ -1,5 +1,4 @@
 import { commands } from 'vscode';
-import { messageOf } from '../../../contract/failure.ts';
 import { formatCount } from '../../../contract/text.ts';
 import type { SettingsPage } from '../../../webview/settings/protocol.ts';
 import { execute } from '../../commands/register.ts';
@@ -19,8 +18,9 @@ export function settingsPage(parts: PageParts): (key?: string) => unknown {
     requests: {
       ...model.requests,
       async run({ action, argument }) {
-        if (action !== 'openSettingsFile') await execute(`toolgate.${action}`, argument);
-        else await commands.executeCommand('workbench.action.openSettingsJson');
+        await (action === 'openSettingsFile'
+          ? commands.executeCommand('workbench.action.openSettingsJson')
+          : execute(`toolgate.${action}`, argument));
       },
     },
     // A webview cannot hold its tab open, and the user may believe that a tool is now off.
@@ -29,7 +29,7 @@ export function settingsPage(parts: PageParts): (key?: string) => unknown {
       const { length } = model.changes();
       if (length === 0) return;
       notify('Warning', `Not in force: ${formatCount(length, 'unsaved change')} to the settings.`, {
-        Save: () => model.requests.save().catch((error) => notify('Error', messageOf(error))),
+        Save: () => model.requests.save(),
         Review: open,
         Discard: () => model.requests.discard(),
       });

@@ -41,7 +41,7 @@ export function trialOf(
 function parseTarget(text: string, access: string): Parsed<Target> {
   if (text.length > MAX_LENGTH) return { problem: `This is longer than ${MAX_LENGTH} characters.` };
   if (access === 'probe' || access === 'send') {
-    const parsed = parseEndpoint(text.replace(/^tcp:\/\//i, ''));
+    const parsed = parseEndpoint(text);
     return 'value' in parsed ? { value: { kind: access, ...parsed.value } } : parsed;
   }
   const url = URL.parse(text.includes('://') ? text : `https://${text}`);

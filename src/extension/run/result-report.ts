@@ -1,7 +1,7 @@
-import type { ToolListing } from '../../contract/messages.ts';
-import { dotted, formatDuration, oneLine } from '../../contract/text.ts';
+import { dotted, formatDuration } from '../../contract/text.ts';
 import { isRecord } from '../../schema/json-schema.ts';
-import type { Facts, Report } from './report.ts';
+import { recordIn } from '../../schema/json-value.ts';
+import { asJson, factsOf, type Report } from '../reports/report.ts';
 
 type Result = Record<string, unknown>;
 
@@ -31,26 +31,13 @@ export function resultReport(name: string, heading: string, fields: Result): Rep
       timing: isRecord(timing) ? describeTiming(timing) : undefined,
     },
     sections: [
-      { title: 'Headers', content: isRecord(headers) ? factsOf(headers) : {} },
+      { title: 'Headers', content: factsOf(recordIn(headers)) },
       ...others
         .filter((field) => !isFact(field))
         .map(([title, value]) => ({
-          title: oneLine(title),
+          title,
           content: typeof value === 'string' ? value : asJson(value),
         })),
-    ],
-  };
-}
-
-export function schemaReport(tool: ToolListing): Report {
-  return {
-    name: `${tool.name} schema`,
-    heading: dotted(tool.name, tool.title),
-    facts: factsOf(tool.annotations),
-    sections: [
-      { title: 'Description', content: tool.description },
-      { title: 'Input schema', content: asJson(tool.inputSchema) },
-      { title: 'Output schema', content: asJson(tool.outputSchema) },
     ],
   };
 }
@@ -62,17 +49,4 @@ function describeTiming(timing: Result): string {
       `${phase.replace(/_ms$/, '').replaceAll('_', ' ')} ${formatDuration(ms)}`,
   );
   return dotted(...phases);
-}
-
-function factsOf(values: Result): Facts {
-  return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, asText(value)]));
-}
-
-function asText(value: unknown): string {
-  if (Array.isArray(value)) return value.map(asText).join(', ');
-  return isRecord(value) ? Object.values(value).map(asText).join(' ') : String(value);
-}
-
-function asJson(value: unknown): string {
-  return JSON.stringify(value ?? {}, null, 2);
 }
