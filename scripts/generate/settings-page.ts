@@ -1,50 +1,45 @@
 import { CATALOG, type Setting } from '../../src/extension/settings/catalog.ts';
-import { type Schema, typesOf } from '../../src/schema/json-schema.ts';
 import { defaultOf } from './manifest.ts';
+import { entryOf, fieldTable, membersOf } from './schema-table.ts';
 
 const INTRODUCTION = `<!-- Generated from src/config/schema.ts by \`npm run generate\`. -->
 
 # Settings
 
-In the editor, these are user settings: a workspace cannot set them. With no editor, \`toolgate.<key>\`
-is \`<key>\`, nested, in the home's \`config.json\`:
+In the editor, these are user settings whose names start with \`toolgate.\`. A workspace cannot set them.
 
 \`\`\`jsonc
-{ "toolgate.network.allow": ["127.0.0.1:3000"] }    // settings.json
-{ "network": { "allow": ["127.0.0.1:3000"] } }      // config.json
+{ "toolgate.network.allow": ["localhost:3000"] }
+\`\`\`
+
+With no editor, they go in \`config.json\` in the [home](cli.md#the-home-directory), which is JSON with
+comments. It takes the form above, and the nested one:
+
+\`\`\`jsonc
+{ "network": { "allow": ["localhost:3000"] } }
 \`\`\`
 
 A change applies to every running server from its next call. While a setting is invalid or misspelt,
-servers refuse all calls and name its place.`;
+servers refuse all calls and name its place: keeping the last good copy would hide a revocation.`;
 
 export function settingsPage(): string {
-  return `${[INTRODUCTION, ...CATALOG.map(entry)].join('\n\n')}\n`;
+  const names = new Set(CATALOG.map(sectionOf));
+  return `${[INTRODUCTION, ...[...names].flatMap(section)].join('\n\n')}\n`;
 }
 
-function entry(setting: Setting): string {
-  const { id, schema } = setting;
-  const meanings = Array.isArray(schema.enumDescriptions) ? schema.enumDescriptions : [];
-  const values = meanings.map((meaning, index) => `  - ${code(schema.enum?.[index])}: ${meaning}`);
-  const facts = [
-    `- Type: ${describeType(schema)}`,
-    ...values,
-    `- Default: ${code(defaultOf(setting))}`,
-  ];
-  return [`## \`${id}\``, schema.description, facts.join('\n')].join('\n\n');
+const nameOf = ({ path }: Setting) => path.join('.');
+const sectionOf = ({ path }: Setting) => path[0];
+
+function section(name: string | undefined): string[] {
+  const settings = CATALOG.filter((setting) => sectionOf(setting) === name);
+  const fields = settings.map((setting) => ({
+    name: nameOf(setting),
+    schema: { ...setting.schema, default: defaultOf(setting) },
+  }));
+  return [`## ${name}`, fieldTable('Setting', fields), ...settings.flatMap(entryTable)];
 }
 
-function describeType(schema: Schema): string {
-  if (schema.enum) return schema.enum.map(code).join(' or ');
-  if (schema.items) return `list of ${describeType(schema.items)}`;
-  if (typeof schema.additionalProperties === 'object') {
-    return `map from name to ${describeType(schema.additionalProperties)}`;
-  }
-  const bounds = Object.entries({ minimum: '≥', exclusiveMinimum: '>', maximum: '≤' })
-    .filter(([keyword]) => keyword in schema)
-    .map(([keyword, sign]) => `${sign} ${String(schema[keyword])}`);
-  return [typesOf(schema).join(' or '), bounds.join(' and ')].join(' ').trim();
-}
-
-function code(value: unknown): string {
-  return `\`${JSON.stringify(value, null, 1).replaceAll(/\n\s*/g, ' ')}\``;
+function entryTable(setting: Setting): string[] {
+  const members = membersOf(entryOf(setting.schema) ?? {});
+  return members.length > 0 ? [fieldTable(`In an entry of \`${nameOf(setting)}\``, members)] : [];
 }

@@ -9,9 +9,9 @@ import { onTestFinished } from 'vitest';
 /** The real AI clients, with `home` as their HOME, and with no Node on their PATH. */
 export function aiClients(home: string) {
   const { AI_CLIENTS_PREFIX: prefix, CODE_SERVER_PREFIX: editor = '' } = process.env;
-  if (!prefix) throw new Error('Set AI_CLIENTS_PREFIX to where they are: see docs/clients.md.');
+  if (!prefix) throw new Error('Set AI_CLIENTS_PREFIX to where they are: see CONTRIBUTING.md.');
   if (Object.values(networkInterfaces()).some((some) => some?.some(({ internal }) => !internal)))
-    throw new Error('AI clients run only with loopback as their network: see docs/clients.md.');
+    throw new Error('AI clients run only with loopback as their network: see CONTRIBUTING.md.');
 
   const bin = (name: string) => join(prefix, 'node_modules', '.bin', name);
   // The Inspector needs Node 22, which the editor has.

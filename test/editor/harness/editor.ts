@@ -45,7 +45,7 @@ export async function startEditor(
   settings: Settings = {},
 ): Promise<Editor> {
   const prefix = process.env[variable];
-  if (!prefix) throw new Error(`Set ${variable} to a code-server install: see docs/editor.md.`);
+  if (!prefix) throw new Error(`Set ${variable} to a code-server install: see CONTRIBUTING.md.`);
 
   const scratch = mkdtempSync(join(tmpdir(), 'toolgate-editor-'));
   writeJson(userSettingsPath(scratch), { ...QUIET, ...settings });
