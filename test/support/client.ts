@@ -8,7 +8,25 @@ import { onTestFinished, vi } from 'vitest';
 
 export const SERVER = resolve(import.meta.dirname, '../../dist/toolgate.js');
 
-const scratchEnv = (home, more = {}) => ({ HOME: home.root, USERPROFILE: home.root, ...more });
+export const CLIENT_ERAS = {
+  old: {},
+  new: { versionNegotiation: { mode: { pin: '2026-07-28' } } },
+};
+
+export const scratchEnv = (home, more = {}) => ({
+  HOME: home.root,
+  USERPROFILE: home.root,
+  ...more,
+});
+
+/** Calls a tool for its structured result. A failed call rejects with its text. */
+export const callerOf =
+  (client) =>
+  async (tool, input = {}, more?): Promise<any> => {
+    const result = await client.callTool({ name: tool, arguments: input }, more);
+    if (result.isError) throw new Error(result.content[0].text);
+    return result.structuredContent;
+  };
 
 /** The built server under the SDK's client. */
 export async function connect(home, { name = 'test', env = {}, args = [], options = {} } = {}) {
@@ -32,12 +50,7 @@ export async function connect(home, { name = 'test', env = {}, args = [], option
     pid: transport.pid,
     log: () => log,
     callTool,
-    /** The structured result. A failed call rejects with its text. */
-    async call(tool, input, more?): Promise<any> {
-      const result: any = await callTool(tool, input, more);
-      if (result.isError) throw new Error(result.content[0].text);
-      return result.structuredContent;
-    },
+    call: callerOf(client),
   };
 }
 

@@ -4,15 +4,10 @@ import { ANY_OBJECT } from '../../src/contract/any-object.ts';
 import { START_SERVER_METHOD, STATUS_METHOD } from '../../src/contract/messages.ts';
 import { isAlive } from '../../src/store/home.ts';
 import { serverLogPath } from '../../src/store/servers/logs.ts';
-import { connect } from './client.ts';
+import { CLIENT_ERAS, connect } from './client.ts';
 import { scratchDirectory } from './home.ts';
 
 export const FIXTURE = resolve(import.meta.dirname, 'fixture-server/main.mjs');
-
-export const CLIENT_ERAS = {
-  old: {},
-  new: { versionNegotiation: { mode: { pin: '2026-07-28' } } },
-};
 
 /** An entry for the fixture server, and the ids of the processes that it has had. */
 export function fixture(...flags) {

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { onTestFinished } from 'vitest';
+import { callerOf } from './client.ts';
 
 async function bind(port) {
   const server = createServer((socket) => socket.destroy());
@@ -29,10 +30,5 @@ export async function connectByUrl({ url, headers }, name) {
   const transport = new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } });
   onTestFinished(() => client.close());
   await client.connect(transport);
-  async function call(tool, input = {}): Promise<any> {
-    const result: any = await client.callTool({ name: tool, arguments: input });
-    if (result.isError) throw new Error(result.content[0].text);
-    return result.structuredContent;
-  }
-  return { client, transport, call };
+  return { client, transport, call: callerOf(client) };
 }

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { storeSecret } from '../../src/store/secrets/manage.ts';
-import { SERVER } from './client.ts';
+import { SERVER, scratchEnv } from './client.ts';
 
 /** Has a character that each of JSON, URLs, HTML and base64 spells in its own way. */
 export const VALUE = 'Zq7vK2mX9wLp/4+n="<&>\'~?Rt5yHc8d';
@@ -23,7 +23,7 @@ export function secretCli(
     const child = execFile(
       process.execPath,
       [script, 'secret', ...args, '--home', home.root],
-      { env: { HOME: home.root, USERPROFILE: home.root, ...env } },
+      { env: scratchEnv(home, env) },
       (error, stdout, stderr) => done({ code: Number(error?.code ?? 0), stdout, stderr }),
     );
     child.stdin.on('error', () => {}).end(input);

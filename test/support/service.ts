@@ -7,9 +7,7 @@ import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/cli
 import { onTestFinished, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { createToken } from '../../src/store/tokens.ts';
-import { SERVER } from './client.ts';
-
-const ERAS = { old: {}, new: { versionNegotiation: { mode: { pin: '2026-07-28' } } } };
+import { CLIENT_ERAS, callerOf, SERVER, scratchEnv } from './client.ts';
 
 /** Every way for a client to reach the service. */
 export const WAYS = [
@@ -34,7 +32,7 @@ export async function startService(
     [SERVER, 'serve', '--port', '0', '--home', home.root, ...args],
     {
       cwd,
-      env: { HOME: home.root, USERPROFILE: home.root, ...env },
+      env: scratchEnv(home, env),
       stdio: ['ignore', 'ignore', 'pipe'],
     },
   );
@@ -63,7 +61,10 @@ export async function startService(
   }
 
   async function connect({ era = 'old', over = 'HTTP', token = first, options = {} } = {}) {
-    const client = new Client({ name: 'test', version: '1.0.0' }, { ...ERAS[era], ...options });
+    const client = new Client(
+      { name: 'test', version: '1.0.0' },
+      { ...CLIENT_ERAS[era], ...options },
+    );
     const transport: any =
       over === 'HTTP'
         ? new StreamableHTTPClientTransport(new URL(url), {
@@ -72,12 +73,7 @@ export async function startService(
         : socketTransport(() => openSocket({ token }));
     onTestFinished(() => client.close());
     await client.connect(transport);
-    async function call(tool, input = {}, more?): Promise<any> {
-      const result: any = await client.callTool({ name: tool, arguments: input }, more);
-      if (result.isError) throw new Error(result.content[0].text);
-      return result.structuredContent;
-    }
-    return { client, transport, call };
+    return { client, transport, call: callerOf(client) };
   }
 
   /** One HTTP request, up to the head of its response. */

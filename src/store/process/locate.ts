@@ -11,7 +11,7 @@ export interface Whereabouts {
 
 /**
  * The program's absolute path. Throws an error whose message completes a sentence about it.
- * Windows, `which` and cross-spawn would each try the working directory first for a bare name.
+ * Windows and cross-spawn would each try the working directory first for a bare name.
  */
 export function locateProgram(where: Whereabouts): string {
   if (!isFolder(where.cwd)) {

@@ -19,7 +19,7 @@ export type Answer =
   /** There is one, but it is locked or would not do this. */
   | { kind: 'refused'; why: string };
 
-export const SERVICE = 'MCP Toolgate';
+const SERVICE = 'MCP Toolgate';
 
 async function perform(account: string, operation: Operation): Promise<Answer> {
   // It is CommonJS, so in a chunk of its own its exports are all under `default`.
