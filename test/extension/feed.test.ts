@@ -36,17 +36,21 @@ test('a call shows as it starts and as it ends, in a home that had no log', asyn
   await expect.poll(shown).toEqual(['agent OK']);
 });
 
-test('the log is followed through its deletion, and through a fault', async () => {
-  const { home, startCall, shown } = followedAudit();
-  await startCall('before');
-  await expect.poll(shown).toEqual(['before RUNNING']);
-  rmSync(home.audit, { recursive: true });
-  writeFileSync(home.audit, '');
-  await expect.poll(shown).toBe('unreadable');
-  rmSync(home.audit);
-  await startCall('after');
-  await expect.poll(shown).toEqual(['after RUNNING']);
-});
+// On Windows, Node 20 cannot remove a folder while a file in it is open.
+test.skipIf(process.platform === 'win32')(
+  'the log is followed through its deletion, and through a fault',
+  async () => {
+    const { home, startCall, shown } = followedAudit();
+    await startCall('before');
+    await expect.poll(shown).toEqual(['before RUNNING']);
+    rmSync(home.audit, { recursive: true });
+    writeFileSync(home.audit, '');
+    await expect.poll(shown).toBe('unreadable');
+    rmSync(home.audit);
+    await startCall('after');
+    await expect.poll(shown).toEqual(['after RUNNING']);
+  },
+);
 
 test('a feed reads only on a change, and does nothing with no listener', async () => {
   const source = {
