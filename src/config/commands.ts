@@ -1,7 +1,7 @@
 import type { Infer } from '../schema/infer.ts';
 import type { Place, Problem } from '../schema/json-schema.ts';
 import { suggestName } from '../schema/nearest.ts';
-import { inputSchemaOf } from './input.ts';
+import { inputSchemaOf, placeInInput } from './input.ts';
 import { formatSlot, parseSlots } from './slots.ts';
 
 const variables = {
@@ -83,41 +83,50 @@ export const COMMANDS = {
     '"args": ["log", "-n", "{{count}}"], "input": {"count": {"type": "integer"}}}}`.',
 } as const;
 
-/** Where slots and `input` disagree, an argument would be dropped: a `--dry-run`, say. */
 export function problemsInCommands(commands: Infer<typeof COMMANDS>): Problem[] {
-  const problems: Problem[] = [];
-  for (const [name, command] of Object.entries(commands)) {
-    const report = (place: Place, message: string) =>
-      problems.push({ place: ['commands', name, ...place], message });
-    const { properties, required = [] } = inputSchemaOf(command.input);
-    const inputs = Object.keys(properties);
-    const slots = slotsIn(command);
+  return Object.entries(commands).flatMap(([name, command]) => {
+    const at = ['commands', name];
+    return problemsInCommand(command, at, command.input, [...at, 'input']);
+  });
+}
 
-    for (const { place, ...slot } of slots) {
-      if (slot.path) {
-        report(place, `has ${formatSlot(slot)}, but a command takes whole values.`);
-      } else if (!inputs.includes(slot.name)) {
-        const hint = inputs.length > 0 ? suggestName(slot.name, inputs) : 'Add it there.';
-        report(place, `has ${formatSlot(slot)}, which input lacks. ${hint}`);
-      }
+/** Where slots and `input` disagree, an argument would be dropped: a `--dry-run`, say. */
+export function problemsInCommand(
+  command: CommandTemplate,
+  commandAt: Place,
+  input: Readonly<Record<string, unknown>> | undefined,
+  inputAt: Place,
+): Problem[] {
+  const problems: Problem[] = [];
+  const report = (place: Place, message: string) => problems.push({ place, message });
+  const { properties, required = [] } = inputSchemaOf(input);
+  const inputs = Object.keys(properties);
+  const slots = slotsIn(command, commandAt);
+
+  for (const { place, ...slot } of slots) {
+    if (slot.path) {
+      report(place, `has ${formatSlot(slot)}, but a command takes whole values.`);
+    } else if (!inputs.includes(slot.name)) {
+      const hint = inputs.length > 0 ? suggestName(slot.name, inputs) : 'Add it there.';
+      report(place, `has ${formatSlot(slot)}, which input lacks. ${hint}`);
     }
-    const inputsAt = command.input?.type === 'object' ? ['input', 'properties'] : ['input'];
-    for (const input of inputs.filter((input) => !slots.some((slot) => slot.name === input))) {
-      report([...inputsAt, input], `would be ignored: args and stdin have no {{${input}}}.`);
-    }
-    if (!Array.isArray(required)) report(['input', 'required'], 'must be a list of names.');
   }
+  for (const name of inputs.filter((name) => !slots.some((slot) => slot.name === name))) {
+    const place = [...inputAt, ...placeInInput(input, ['properties', name])];
+    report(place, `would be ignored: args and stdin have no {{${name}}}.`);
+  }
+  if (!Array.isArray(required)) report([...inputAt, 'required'], 'must be a list of names.');
   return problems;
 }
 
-function slotsIn({ args = [], stdin = '' }: CommandTemplate) {
+function slotsIn({ args = [], stdin = '' }: CommandTemplate, at: Place) {
   const within = (texts: string[], place: Place) =>
     texts
       .flatMap(parseSlots)
       .flatMap((part) => (typeof part === 'string' ? [] : { ...part, place }));
   const groups = args as (string | string[])[];
   return [
-    ...groups.flatMap((group, index) => within([group].flat(), ['args', index])),
-    ...within([stdin], ['stdin']),
+    ...groups.flatMap((group, index) => within([group].flat(), [...at, 'args', index])),
+    ...within([stdin], [...at, 'stdin']),
   ];
 }

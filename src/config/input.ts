@@ -1,4 +1,4 @@
-import { isRecord, type ObjectSchema, type Schema } from '../schema/json-schema.ts';
+import { isRecord, type ObjectSchema, type Place, type Schema } from '../schema/json-schema.ts';
 
 /**
  * The schema of a template's arguments. `input` is a whole JSON Schema, or a schema for each name,
@@ -24,6 +24,14 @@ export function inputSchemaOf(input: Readonly<Record<string, unknown>> = {}): Ob
     ...(required.length > 0 && { required }),
     properties: Object.fromEntries(members.map(({ name, schema }) => [name, schema])),
   };
+}
+
+/** Where in `input` a part of its schema was written. */
+export function placeInInput(
+  input: Readonly<Record<string, unknown>> | undefined,
+  inSchema: Place,
+): Place {
+  return input?.type === 'object' ? inSchema : inSchema.slice(1);
 }
 
 /** `required: false` is OpenAPI's way to say it. In JSON Schema, `required` is a list. */

@@ -7,7 +7,7 @@ import { describeTarget } from '../policy/target.ts';
 import { isRecord } from '../schema/json-schema.ts';
 import type { CallFacts } from '../store/audit/record.ts';
 import type { Settings } from '../store/config-file.ts';
-import { type Clock, roundMs, type ToolResult } from '../tools/tool.ts';
+import { type Clock, type Disclosure, roundMs, type ToolResult } from '../tools/tool.ts';
 import { contextFor } from './context.ts';
 import { underDeadline } from './deadline.ts';
 import { type Admitted, type Parts, usable } from './parts.ts';
@@ -22,24 +22,32 @@ export function govern(parts: Parts, admitted: Admitted, settings: Settings): Pr
   const timeout = typeof plan.timeout === 'function' ? plan.timeout(settings.config) : plan.timeout;
 
   return underDeadline(timeout ?? settings.config.timeout, call.signal, async (clock) => {
-    const scope = scopeFor(parts, admitted, settings, clock);
+    const context = () => contextFor(parts, admitted, scope, clock);
+    const disclose = lazy(async () => (await plan.disclose?.(context())) ?? {});
+    const scope: Scope = scopeFor(parts, admitted, settings, clock, disclose);
     checkSwitches(scope, call.tool);
     const refused = plan.refusal && (await plan.refusal());
     if (refused) throw refusal(scope, refused.rule, refused.message);
     if (plan.target) await screen(scope, plan.target);
     // A user who has just allowed this very call is not asked about it twice.
     if (asksEveryTime(scope, call.tool) && facts.approval !== 'once')
-      await confirm(parts, admitted, scope, clock);
+      await confirm(admitted, scope, await disclose());
 
     const { setting, key, limit } = limitOf(scope.settings.config, tool);
     await scope.limiter.enforce(setting, key, limit);
     clock.signal.throwIfAborted();
     call.onStart?.(plan);
-    return plan.run(contextFor(parts, admitted, scope, clock));
+    return plan.run(context());
   });
 }
 
-function scopeFor(parts: Parts, admitted: Admitted, settings: Settings, clock: Clock): Scope {
+function scopeFor(
+  parts: Parts,
+  admitted: Admitted,
+  settings: Settings,
+  clock: Clock,
+  disclose: () => Promise<Disclosure>,
+): Scope {
   const { call, input, record, facts } = admitted;
   const { signal } = clock;
   const note = (more: CallFacts) => Object.assign(facts, more);
@@ -56,12 +64,7 @@ function scopeFor(parts: Parts, admitted: Admitted, settings: Settings, clock: C
         id: record.request_id,
         client: record.client,
         tool: record.tool_name,
-        async arguments() {
-          const disclosed = await admitted.plan.disclose?.(
-            contextFor(parts, admitted, scope, clock),
-          );
-          return disclosed?.arguments ?? asGiven(input, call.arguments);
-        },
+        arguments: async () => (await disclose()).arguments ?? asGiven(input, call.arguments),
         input,
         waitSeconds: scope.settings.config.approvals.waitSeconds,
         signal,
@@ -103,17 +106,11 @@ function checkSwitches(scope: Scope, tool: string): void {
 const asksEveryTime = (scope: Scope, tool: string) => scope.settings.config.tools[tool] === 'ask';
 
 async function confirm(
-  parts: Parts,
-  admitted: Admitted,
+  { call: { tool }, plan }: Admitted,
   scope: Scope,
-  clock: Clock,
+  disclosed: Disclosure,
 ): Promise<void> {
-  const {
-    call: { tool },
-    plan,
-  } = admitted;
-  const { subject = plan.subject ?? tool } =
-    (await plan.disclose?.(contextFor(parts, admitted, scope, clock))) ?? {};
+  const { subject = plan.subject ?? tool } = disclosed;
   const reason = `${tool} is set to ask every time`;
   const target = plan.target ? describeTarget(plan.target) : subject;
   const request = { target, reason, scope: `every call of ${tool}` };

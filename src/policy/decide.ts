@@ -1,5 +1,5 @@
 import { type Address, fixedAddresses, isLocalhost } from './address.ts';
-import { matches, mayMatchAddress } from './match.ts';
+import { matching, mayMatchAddress } from './match.ts';
 import type { NetworkPolicy } from './network-policy.ts';
 import type { Rule } from './rule.ts';
 import { hostAndPort, isHost, type Target } from './target.ts';
@@ -65,15 +65,12 @@ export function decideOnAddresses(
 
 /** With no address, decides as if the name were public. */
 function decide(policy: NetworkPolicy, target: Target, address?: Address): Decision {
-  const denial = policy.deny.find((rule) => matches(rule, target, address));
+  const [denial] = matching(policy.deny, target, address);
   if (denial) return { verdict: 'deny', rule: denial.text, reason: 'a deny rule matches' };
 
   const blockedPort = address?.class === 'loopback' && policy.blockedLocalPorts.has(target.port);
-  const permit = policy.allow.find(
-    (rule) =>
-      matches(rule, target, address) &&
-      reaches(rule, address) &&
-      (!blockedPort || rule.port !== undefined),
+  const permit = matching(policy.allow, target, address).find(
+    (rule) => reaches(rule, address) && (!blockedPort || rule.port !== undefined),
   );
   if (permit) return { verdict: 'allow', rule: permit.text, reason: 'an allow rule matches' };
 

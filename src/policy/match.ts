@@ -9,6 +9,29 @@ export function matches(rule: Rule, target: Target, address?: Address): boolean 
   return matchesHost(rule, target, address) && matchesRequest(rule, target);
 }
 
+/** Hosts whose rules are remembered, for each list. */
+const MAX_HOSTS = 256;
+const byList = new WeakMap<readonly Rule[], Map<string, Rule[]>>();
+
+/**
+ * The rules that cover a target, in their order. Those for other hosts are sorted out once for each
+ * host and address, so that a call does not pay for a long list.
+ */
+export function matching(rules: readonly Rule[], target: Target, address?: Address): Rule[] {
+  if (rules.length === 0) return [];
+  const byHost = byList.get(rules) ?? new Map<string, Rule[]>();
+  const key = `${target.host} ${target.port} ${address?.text}`;
+  let near = byHost.get(key);
+  if (!near) {
+    near = rules.filter((rule) => readsUrl(rule) || matchesHost(rule, target, address));
+    if (byHost.size >= MAX_HOSTS) byHost.clear();
+    byList.set(rules, byHost.set(key, near));
+  }
+  return near.filter((rule) => matches(rule, target, address));
+}
+
+const readsUrl = ({ host }: Rule) => host.kind === 'regex' && host.subject === 'url';
+
 /** Whether a rule could cover a target that has not been resolved yet. */
 export function mayMatchAddress(rule: Rule, target: Target): boolean {
   return rule.host.kind === 'range' && !rule.host.loopback && matchesRequest(rule, target);

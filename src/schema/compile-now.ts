@@ -1,4 +1,5 @@
 import { Ajv } from 'ajv';
+import { LRUCache } from 'lru-cache';
 import { RE2JS } from 're2js';
 import { AJV_OPTIONS } from './ajv-options.ts';
 import { type Check, checkerWith } from './check.ts';
@@ -16,11 +17,29 @@ const ajv = new Ajv({
   validateFormats: false,
   addUsedSchema: false,
   logger: false,
-  code: { regExp },
+  code: { regExp, optimize: false },
+});
+
+/** By their text. Tools repeat each other's arguments, and most outlast a change of the settings. */
+const compiled = new LRUCache<string, Check>({
+  maxSize: 2 ** 20,
+  sizeCalculation: (_check, text) => text.length + 500,
 });
 
 /** The checker of a schema that a user wrote. Throws if it is not a JSON Schema. */
 export function compileNow(schema: Schema): Check {
+  const text = JSON.stringify(schema);
+  const check = compiled.get(text) ?? compile(schema);
+  compiled.set(text, check);
+  return check;
+}
+
+/** Throws what `compileNow` would, if the meta-schema refuses it. */
+export function requireSchema(schema: Schema): void {
+  void ajv.validateSchema(schema, true);
+}
+
+function compile(schema: Schema): Check {
   const { $schema: _draft, $async: _async, ...plain } = schema;
   try {
     return checkerWith(ajv.compile(plain), schema);

@@ -1,6 +1,8 @@
 import { realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { BUILT_IN_TOOLS } from '../../src/tools/built-in.ts';
+import { getCurrentTime } from '../../src/tools/get-current-time/tool.ts';
 import { editorOn } from '../support/approver.ts';
 import { startEngine } from '../support/engine.ts';
 import { scratchDirectory } from '../support/home.ts';
@@ -50,6 +52,16 @@ test('an own tool is shown as the request that it makes, with its credential mas
     headers: { ...headers, Authorization: '[redacted]' },
     body: { role: 'admin' },
   });
+});
+
+test('a call is disclosed once', async () => {
+  const disclose = vi.fn(async () => ({ subject: 'all of it' }));
+  const tools = [
+    { ...getCurrentTime, plan: () => ({ disclose, run() {} }) },
+    ...BUILT_IN_TOOLS.filter((tool) => tool !== getCurrentTime),
+  ];
+  expect((await questionFor('get_current_time', {}, {}, { tools })).target).toBe('all of it');
+  expect(disclose).toHaveBeenCalledOnce();
 });
 
 test('a file is shown by its real path', async () => {

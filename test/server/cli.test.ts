@@ -1,7 +1,9 @@
-import { expect, test } from 'vitest';
-import { connect, runCli } from '../support/client.ts';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { expect, test, vi } from 'vitest';
+import { connect, runCli, SERVER } from '../support/client.ts';
 import { allowing } from '../support/engine.ts';
-import { scratchHome } from '../support/home.ts';
+import { auditOf, scratchHome } from '../support/home.ts';
 import { closedPort, startOrigin } from '../support/origin.ts';
 
 test('call prints the result, and audit --json a line for it', async () => {
@@ -51,6 +53,36 @@ test('the exit code tells why a call failed', async () => {
       stderr: expect.stringContaining(text),
     });
   }
+});
+
+test.skipIf(process.platform === 'win32')(
+  'a call that is interrupted is audited as cancelled',
+  async () => {
+    const silent = await startOrigin(() => {});
+    const home = scratchHome(allowing(silent));
+    const args = ['--home', home.root, 'call', 'http_request', JSON.stringify({ url: silent.url })];
+    const child = spawn(process.execPath, [SERVER, ...args], { env: { HOME: home.root } });
+    await vi.waitUntil(() => silent.requests.length, 20_000);
+    child.kill('SIGINT');
+    expect(await once(child, 'exit')).toEqual([null, 'SIGINT']);
+    expect(await auditOf(home)).toMatchObject([{ client: 'toolgate-cli', status: 'CANCELLED' }]);
+  },
+);
+
+test('a call in the background ends with the command', async () => {
+  const silent = await startOrigin(() => {});
+  const home = scratchHome(allowing(silent));
+  const steps = [{ id: 'a', tool: 'http_request', arguments: { url: silent.url, timeout: 600 } }];
+  const { stdout } = await runCli(
+    home,
+    'call',
+    'workflow',
+    JSON.stringify({ steps, background: true }),
+  );
+  expect(JSON.parse(stdout).status).toBe('running');
+  expect(await auditOf(home)).toContainEqual(
+    expect.objectContaining({ tool_name: 'workflow', status: 'CANCELLED' }),
+  );
 });
 
 test('tools shows the state and limit of each', async () => {

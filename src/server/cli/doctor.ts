@@ -9,8 +9,9 @@ import { listCacheFiles } from '../../store/cache/files.ts';
 import { openConfigFile } from '../../store/config-file.ts';
 import { type Home, makeDirectory } from '../../store/home.ts';
 import { storeFor } from '../store-for.ts';
-import { type Launch, withClient } from './client.ts';
+import { withClient } from './client.ts';
 import { inspect } from './inspect.ts';
+import type { Launch } from './launch.ts';
 import { printTable } from './terminal.ts';
 
 /** Each check says what it found, or throws what is wrong. Only Redis is reached over the network. */

@@ -17,8 +17,8 @@ import { MAX_MB, REPOSITORY_FOLDER, readTextFile } from '../../store/tool-files.
 import { BUILT_IN_TOOLS } from '../../tools/built-in.ts';
 import { loadOwnTools } from '../../tools/own/load.ts';
 import { settingsSource } from '../../tools/own/sources.ts';
-import type { Launch } from './client.ts';
 import { inspect } from './inspect.ts';
+import type { Launch } from './launch.ts';
 import { plain, print, printTable } from './terminal.ts';
 
 export interface ImportFlags {

@@ -1,8 +1,8 @@
 import { covers, profileOf } from '../../policy/profiles.ts';
 import { mayBeOf } from '../../policy/server-names.ts';
 import { suggestName } from '../../schema/nearest.ts';
-import type { Launch } from './client.ts';
 import { configIn, inspect } from './inspect.ts';
+import type { Launch } from './launch.ts';
 
 /** For `doctor`. An entry that names nothing gives nothing, so it refuses no call, but it is told. */
 export async function checkProfiles({ home, roots, profile }: Launch): Promise<string> {

@@ -3,17 +3,16 @@ import { codeOf, Failure, toFailure } from '../../contract/failure.ts';
 import { PRODUCT } from '../../contract/product.ts';
 import { STATUSES } from '../../store/audit/filter.ts';
 import { CLI_HOME, homeAt } from '../../store/home.ts';
-import { type AuditOptions, audit } from './audit.ts';
-import type { Launch } from './client.ts';
+import type { AuditOptions } from './audit.ts';
 import { EXIT_CODE_HELP, EXIT_CODES } from './exit-codes.ts';
 import type { ImportFlags } from './import.ts';
+import type { Launch } from './launch.ts';
 import { defineServers } from './servers-command.ts';
 import { defineServiceCommands } from './service-commands.ts';
 import type { SignInFlags } from './sign-in.ts';
 import { plain } from './terminal.ts';
-import { tools } from './tools.ts';
 
-/** `script` is this program's own file, which `call` and `doctor` start as a server. */
+/** `script` is this program's own file, which `doctor` and `servers restart` start as a server. */
 export async function runCli(script: string): Promise<void> {
   // `toolgate audit | head` is not a fault.
   process.stdout.on('error', (error) =>
@@ -61,7 +60,9 @@ function defineProgram(script: string): Command {
     .command('tools')
     .description('list the tools, with their state and limit')
     .option('--json', 'print their full schemas')
-    .action(({ json = false }: { json?: boolean }) => tools(launch(), json));
+    .action(async ({ json = false }: { json?: boolean }) =>
+      (await import('./tools.ts')).tools(launch(), json),
+    );
   const toolFile = () => import('./tool-file.ts');
   listing
     .command('review')
@@ -102,7 +103,7 @@ function defineProgram(script: string): Command {
 
   program
     .command('call')
-    .description('call a tool as an MCP client, and print its result as JSON')
+    .description('call a tool as a client would, and print its result as JSON')
     .argument('<tool>')
     .argument('[json]', 'the arguments as a JSON object, or - to read them from stdin', '{}')
     .action(async (tool: string, json: string) =>
@@ -123,7 +124,9 @@ function defineProgram(script: string): Command {
       'only the latest calls (default: 50, or all with --json or --csv)',
       parseCount,
     )
-    .action((options: AuditOptions) => audit(launch().home, options));
+    .action(async (options: AuditOptions) =>
+      (await import('./audit.ts')).audit(launch().home, options),
+    );
 
   const secret = program.command('secret').description('manage the values of secrets');
   secret

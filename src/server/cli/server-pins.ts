@@ -4,7 +4,7 @@ import { prefixed } from '../../policy/server-names.ts';
 import { suggestName } from '../../schema/nearest.ts';
 import { offersIn } from '../../store/servers/offers.ts';
 import { pinsIn } from '../../store/servers/pins.ts';
-import type { Launch } from './client.ts';
+import type { Launch } from './launch.ts';
 import { confirm, diffOf, printInFull } from './review.ts';
 import { settingOf } from './servers.ts';
 import { plain, print } from './terminal.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Launch } from './client.ts';
+import type { Launch } from './launch.ts';
 
 const load = () => import('./servers.ts');
 const loadPins = () => import('./server-pins.ts');

@@ -11,8 +11,9 @@ import { serverLogPath } from '../../store/servers/logs.ts';
 import { requestRestart } from '../../store/servers/restarts.ts';
 import { listServerCopies, type ServerCopy } from '../../store/servers/states.ts';
 import { fromText } from './call.ts';
-import { type Launch, withClient } from './client.ts';
+import { withClient } from './client.ts';
 import { configIn, inspect } from './inspect.ts';
+import type { Launch } from './launch.ts';
 import { plain, print, printTable } from './terminal.ts';
 
 type Server = HostedStatus & { key: string; state: string };

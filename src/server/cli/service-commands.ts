@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { SERVE_PORT } from '../../config/serve.ts';
-import type { Launch } from './client.ts';
+import type { Launch } from './launch.ts';
 
 /** Adds `serve` and `token`. */
 export function defineServiceCommands(program: Command, launch: () => Launch): void {

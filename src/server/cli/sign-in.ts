@@ -20,7 +20,7 @@ import { answerDeadline } from '../../upstream/remote/oauth-fetch.ts';
 import { openRemote, type Remote } from '../../upstream/remote/remote.ts';
 import { type SignInOptions, signIn } from '../../upstream/remote/sign-in.ts';
 import { revoke } from '../../upstream/remote/sign-out.ts';
-import type { Launch } from './client.ts';
+import type { Launch } from './launch.ts';
 import { plain, print } from './terminal.ts';
 
 export interface SignInFlags {

@@ -1,8 +1,8 @@
 import { profileOf } from '../../policy/profiles.ts';
 import type { Home } from '../../store/home.ts';
 import { createToken, listTokens, revokeToken } from '../../store/tokens.ts';
-import type { Launch } from './client.ts';
 import { configIn } from './inspect.ts';
+import type { Launch } from './launch.ts';
 import { print, printTable } from './terminal.ts';
 
 /** Only the value goes to stdout, so that a script can take it. */

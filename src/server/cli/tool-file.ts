@@ -9,8 +9,8 @@ import { openConfigFile } from '../../store/config-file.ts';
 import type { Home } from '../../store/home.ts';
 import { approvalsIn, findToolFiles, readTextFile } from '../../store/tool-files.ts';
 import { DEFINITION } from '../../tools/own/schema.ts';
-import type { Launch } from './client.ts';
 import { inspect } from './inspect.ts';
+import type { Launch } from './launch.ts';
 import { confirm, diffOf, printInFull } from './review.ts';
 import { plain, print } from './terminal.ts';
 

@@ -1,8 +1,8 @@
 import { formatFault } from '../../authoring/review.ts';
 import { brokenSettings } from '../../engine/parts.ts';
 import { profileOf } from '../../policy/profiles.ts';
-import type { Launch } from './client.ts';
 import { configIn, inspectListed } from './inspect.ts';
+import type { Launch } from './launch.ts';
 import { plain, print, printTable } from './terminal.ts';
 
 export async function tools(launch: Launch, json: boolean): Promise<void> {

@@ -1,5 +1,8 @@
 import { CHUNK_BYTES, collect, type FileText } from './text.ts';
 
+/** The first look at the end of a file, which holds most tails. */
+const TAIL_BYTES = 32 * 1024;
+
 export function occurrences(bytes: Buffer, wanted: number | Buffer): number {
   let count = 0;
   for (let at = -1; (at = bytes.indexOf(wanted, at + 1)) >= 0; ) count++;
@@ -30,12 +33,13 @@ export async function tailStart(text: FileText, count: number): Promise<number> 
   }
   let left = count;
   // A line break in the last byte starts no line.
-  for (let end = text.size - 1; end > 0; end -= CHUNK_BYTES) {
-    const start = Math.max(0, end - CHUNK_BYTES);
-    const bytes = await collect(text.chunks(start, end));
-    for (let at = bytes.length; at > 0 && (at = bytes.lastIndexOf(text.newline, at - 1)) >= 0; ) {
+  for (let last = text.size - 1, length = TAIL_BYTES; last > 0; length = CHUNK_BYTES) {
+    const start = Math.max(0, last + 1 - length);
+    const bytes = await collect(text.chunks(start, last + 1));
+    for (let at = last - start; at > 0 && (at = bytes.lastIndexOf(text.newline, at - 1)) >= 0; ) {
       if (--left === 0) return start + at + 1;
     }
+    last = start;
   }
   return 0;
 }

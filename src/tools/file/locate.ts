@@ -1,5 +1,5 @@
-import { existsSync, readdirSync, realpathSync } from 'node:fs';
-import { lstat, realpath } from 'node:fs/promises';
+import { existsSync, readdirSync, realpathSync, type Stats } from 'node:fs';
+import { lstat, realpath, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -10,7 +10,7 @@ import { invalid, type ToolContext } from '../tool.ts';
 
 const windows = process.platform === 'win32';
 
-/** The settings, with every folder in them looked up as the disk stands now. */
+/** The settings, with no link in a root followed yet. */
 export async function filePolicy({
   config,
   home,
@@ -24,28 +24,33 @@ export async function filePolicy({
     ...config.files,
     windows,
     userHome,
-    roots: await Promise.all(folders.map(locateFolder)),
+    roots: folders.map((given) => ({ given, real: given })),
     homes: locateHomes(home.root, join(userHome, '.toolgate')),
   };
 }
 
-async function workingRoots(userHome: string): Promise<string[]> {
-  const [here, { real }] = await Promise.all([locateFolder('.'), locateFolder(userHome)]);
-  // The working directory is still `.` if it has been removed.
-  return here.real !== '.' && mayBeRoot(here.real, { windows, userHome: real }) ? [here.real] : [];
+export async function withRootsFollowed(policy: FilePolicy): Promise<FilePolicy> {
+  const roots = await Promise.all(policy.roots.map(({ given }) => locateFolder(given)));
+  return { ...policy, roots };
 }
 
-/**
- * Our own, the folder of all homes, and any that is only linked from there. Homes are on a local
- * disk, so these look-ups cannot stall other calls, as those in a root could.
- */
+async function workingRoots(userHome: string): Promise<string[]> {
+  const here = await locateFolder('.');
+  const machine = { windows, userHome: locateLocal(userHome).real };
+  // The working directory is still `.` if it has been removed.
+  return here.real !== '.' && mayBeRoot(here.real, machine) ? [here.real] : [];
+}
+
+/** Our own, the folder of all homes, and any that is only linked from there. */
 function locateHomes(own: string, all: string): Located[] {
   const entries = existsSync(all) ? readdirSync(all, { withFileTypes: true }) : [];
   const linked = entries.flatMap((entry) => (entry.isSymbolicLink() ? join(all, entry.name) : []));
-  return [own, all, ...linked].map((given) => ({
-    given,
-    real: existsSync(given) ? realpathSync.native(given) : given,
-  }));
+  return [own, all, ...linked].map(locateLocal);
+}
+
+/** Homes are on a local disk, so this look-up cannot stall other calls, as one in a root could. */
+function locateLocal(given: string): Located {
+  return { given, real: existsSync(given) ? realpathSync.native(given) : given };
 }
 
 async function locateFolder(given: string): Promise<Located> {
@@ -68,10 +73,14 @@ function fromUrl(url: string): string {
   }
 }
 
+/** What is at a path, or why nothing is. */
+type Found = FileFacts & { stats?: Stats; error?: unknown };
+
 /** Where a path leads. With `error`, where it would: a missing file is decided on like any other. */
-export async function locate(given: string): Promise<FileFacts & { error?: unknown }> {
+export async function locate(given: string): Promise<Found> {
   try {
-    return { given, real: await realpath(given) };
+    const [real, stats] = await Promise.all([realpath(given), stat(given)]);
+    return { given, real, stats };
   } catch (error) {
     if (dirname(given) === given) return { given, real: given, error };
     const parent = await locate(dirname(given));

@@ -9,7 +9,7 @@ import {
   type FilePolicy,
 } from '../../policy/files.ts';
 import type { ToolContext } from '../tool.ts';
-import { filePolicy, locate, meaningsOf } from './locate.ts';
+import { filePolicy, locate, meaningsOf, withRootsFollowed } from './locate.ts';
 
 /** A regular file that the policy lets be read. */
 export interface OpenFile {
@@ -19,6 +19,8 @@ export interface OpenFile {
   size: number;
   /** Its first bytes, which for most files is all of them. */
   head: Buffer;
+  /** The last short range that was read. A tail is read to find its start, and then to show it. */
+  recent?: { offset: number; bytes: Buffer };
   handle: FileHandle;
 }
 
@@ -34,14 +36,12 @@ export async function withFile<T>(
   context: ToolContext,
   use: (file: OpenFile) => Promise<T>,
 ): Promise<T> {
-  const { policy, file, error } = await admit(path, context);
+  const { policy, file } = await admit(path, context);
   const fail = (cause: unknown): never => {
     throw unreadable(file.given, cause);
   };
-  if (error) fail(error);
-
   // Opening a device can itself have an effect.
-  requireRegular(file.given, await stat(file.real).catch(fail));
+  requireRegular(file.given, file.stats ?? fail(file.error));
   const handle = await open(file.real, FLAGS).catch(fail);
   try {
     const stats = fstatSync(handle.fd);
@@ -51,36 +51,37 @@ export async function withFile<T>(
     }
     const head = await readHead(handle, stats.size).catch(fail);
     const start = head.toString('utf8', 0, KEY_SNIFF_BYTES);
-    uphold(decideOnFile(policy, { ...file, start }), file, context);
+    uphold(decideOnFile(policy, { start, ...file }), file, context);
     const size = head.length < HEAD_BYTES ? head.length : stats.size;
     return await use({ path: file.given, size, head, handle });
   } finally {
-    await handle.close();
+    // Nothing was written, so the answer need not wait for this, and it cannot lose anything.
+    setImmediate(() => void handle.close().catch(() => {}));
   }
 }
 
-/** The file that a path really leads to, if the policy lets it be read. */
+/**
+ * The file that a path really leads to, if the policy lets it be read: the first meaning of the path
+ * that exists, or else the first. Each wait for the thread pool costs as much as the rest of a small
+ * read, so the roots and the file are looked up together.
+ */
 export async function admit(path: string, context: ToolContext) {
-  const policy = await filePolicy(context);
-  const { error, ...file } = await find(path, policy, context);
-  uphold(decideOnFile(policy, file), file, context);
-  return { policy, file, error };
-}
-
-/** The first meaning of the path that exists, or else the first. */
-async function find(path: string, policy: FilePolicy, context: ToolContext) {
-  const meanings = meaningsOf(path, policy);
+  const written = await filePolicy(context);
+  const following = withRootsFollowed(written);
+  const meanings = meaningsOf(path, written);
   for (const given of meanings) {
-    const refusal = decideOnSpelling(policy, given);
+    const refusal = decideOnSpelling(written, given) && decideOnSpelling(await following, given);
     if (refusal) uphold(refusal, { given, real: given }, context);
   }
-  const found = await Promise.all(meanings.map(locate));
-  return found.reduce((best, other) => (best.error && !other.error ? other : best));
+  const [policy, found] = await Promise.all([following, Promise.all(meanings.map(locate))]);
+  const file = found.reduce((best, other) => (best.error && !other.error ? other : best));
+  uphold(decideOnFile(policy, file), file, context);
+  return { policy, file };
 }
 
 /** Puts a decision on record, and throws unless it allows. */
 function uphold({ next, ...decision }: FileDecision, file: FileFacts, { note }: ToolContext): void {
-  note({ ...decision, target: file.real, access: 'read' });
+  note({ target: file.real, access: 'read', ...decision });
   if (decision.verdict === 'allow') return;
   const message = `${file.given} is refused: ${decision.reason}. ${next ?? ''}`;
   throw new Failure('DENIED', message.trimEnd(), { rule: decision.rule });

@@ -72,7 +72,7 @@ export async function textIn(
 export async function collect(chunks: AsyncIterable<Chunk>): Promise<Buffer> {
   const copies: Buffer[] = [];
   for await (const { bytes } of chunks) copies.push(Buffer.from(bytes));
-  return Buffer.concat(copies);
+  return copies.length === 1 ? (copies[0] as Buffer) : Buffer.concat(copies);
 }
 
 /** For a text in which decoding has left U+FFFD. */
@@ -135,8 +135,11 @@ async function* rawChunks(
 ): AsyncGenerator<Chunk, void> {
   const end = Math.min(limit, file.size);
   if (start >= end) return;
-  if (end <= file.head.length) {
-    yield { offset: start, bytes: file.head.subarray(start, end) };
+  const known = [{ offset: 0, bytes: file.head }, file.recent].find(
+    (chunk) => chunk && chunk.offset <= start && end <= chunk.offset + chunk.bytes.length,
+  );
+  if (known) {
+    yield { offset: start, bytes: known.bytes.subarray(start - known.offset, end - known.offset) };
     return;
   }
 
@@ -149,6 +152,8 @@ async function* rawChunks(
       throw new Failure('FAILED', `${file.path} shrank as it was read. Try again.`);
     const read = buffer.subarray(0, bytesRead);
     const bytes = read.subarray(0, characterStart(read, CHUNK_BYTES));
+    // A buffer that is filled only once is never overwritten.
+    if (bytes.length === end - start) file.recent = { offset, bytes };
     yield { offset, bytes };
     offset += bytes.length;
   }

@@ -1,6 +1,8 @@
-import { inputSchemaOf } from '../../config/input.ts';
+import { problemsInCommand } from '../../config/commands.ts';
+import { inputSchemaOf, placeInInput } from '../../config/input.ts';
 import { Failure, messageOf } from '../../contract/failure.ts';
 import { lazy } from '../../contract/lazy.ts';
+import { compileLater, problemsInDefaults } from '../../schema/compile-later.ts';
 import { compileNow } from '../../schema/compile-now.ts';
 import type { Place, Problem } from '../../schema/json-schema.ts';
 import { prepare } from '../prepare.ts';
@@ -41,7 +43,7 @@ export function defineOwnTool(
   const inputSchema = inputSchemaOf(definition.input);
   let check: Tool['check'];
   try {
-    check = compileNow(inputSchema);
+    check = compileLater(inputSchema);
   } catch (error) {
     const why = messageOf(error).replace(/^schema is invalid: data\/properties\//, '');
     const [first = why] = why.split(', data');
@@ -49,15 +51,19 @@ export function defineOwnTool(
     return [{ place: ['input'], message: `is not a JSON Schema: ${plain}.` }];
   }
 
+  const inputAt = (place: Place) => ['input', ...placeInInput(definition.input, place)];
+  for (const { place, message } of problemsInDefaults(inputSchema)) {
+    report({ place: inputAt(place), message });
+  }
+
   const inputs = Object.keys(inputSchema.properties);
   const behaviour = behaviourOf(definition, { toolNamed, inputs }, report);
   if (!behaviour || problems.length > 0) return problems;
   const { slots, safe, plan, ...traits } = behaviour;
   const unused = inputs.filter((input) => !slots.some((slot) => slot.name === input));
-  const inputsAt: Place = definition.input?.type === 'object' ? ['input', 'properties'] : ['input'];
   if (unused.length > 0) {
     return unused.map((input) => ({
-      place: [...inputsAt, input],
+      place: inputAt(['properties', input]),
       message: `would be ignored: the template has no {{${input}}}.`,
     }));
   }
@@ -95,7 +101,7 @@ function behaviourOf(
     report({ place: [], message: `must have exactly one of ${KINDS.join(', ')}.` });
     return undefined;
   }
-  if (definition.command) return fromCommand(definition.command, surroundings.inputs, report);
+  if (definition.command) return fromCommand(definition.command, definition.input, report);
   if (definition.workflow) return fromWorkflow(definition.workflow, surroundings, report);
 
   const key = kind as keyof typeof BASES;
@@ -122,18 +128,15 @@ function behaviourOf(
 
 function fromCommand(
   command: NonNullable<Definition['command']>,
-  inputs: string[],
+  input: Definition['input'],
   report: Report,
 ): Behaviour {
   const { slots } = compileTemplate(command, ['command'], report);
-  checkSlots(slots, inputs, report);
-  for (const { place, path } of slots) {
-    if (place[1] !== 'args' && place[1] !== 'stdin') {
-      report({ place, message: 'cannot have a slot. Only args and stdin can.' });
-    } else if (path) {
-      report({ place, message: 'has a slot with a path. A command takes whole arguments.' });
-    }
-  }
+  const misplaced = slots.filter(({ place }) => place[1] !== 'args' && place[1] !== 'stdin');
+  const message = 'cannot have a slot. Only args and stdin can.';
+  for (const { place } of misplaced) report({ place, message });
+  if (misplaced.length === 0)
+    problemsInCommand(command, ['command'], input, ['input']).forEach(report);
   return {
     slots,
     safe: false,

@@ -50,12 +50,11 @@ export function read(input: Input, context: ToolContext) {
     const text = await textIn(file, input.encoding, context.signal);
     const range = await rangeOf(file, text, input);
     const { body, size: _size, ...shown } = await show(file, range, input, context);
-    const fields = {
-      ...shown,
+    const fields = Object.assign(shown, {
       file_bytes: file.size,
       end_line: lastLineOf(body, text, input),
       note: notes(body.includes('\ufffd') ? misreadNote(text) : undefined, shown.note),
-    };
+    });
     return {
       output: { text: body, ...fields },
       content: [readable({ body, ...fields })],

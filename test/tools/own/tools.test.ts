@@ -143,6 +143,28 @@ describe('a broken tool is named with its fault, and spares the rest', () => {
       { bad: { description: '', input: { p: {} }, command: { program: '{{p}}' } } },
       'program cannot have a slot',
     ],
+    [
+      { bad: { description: '', command: { program: 'a', args: ['{{p.q}}'] }, input: { p: {} } } },
+      'command.args[0] has {{p.q}}, but a command takes whole values',
+    ],
+    [
+      { bad: { description: '', http, input: { n: { type: 'integer', default: 'ten' } } } },
+      'input.n.default must be an integer; got "ten"',
+    ],
+    [
+      {
+        bad: {
+          description: '',
+          http,
+          input: { type: 'object', properties: { n: { enum: ['a'], default: 'b' } } },
+        },
+      },
+      'input.properties.n.default must be one of "a"',
+    ],
+    [
+      { bad: { description: '', http, input: { n: { pattern: '(?=a)' } } } },
+      'input is not a JSON Schema',
+    ],
     [{ bad: loop('bad') }, 'leads back to bad'],
     [{ 'my tool': { description: '', http } }, 'is not a name'],
     [

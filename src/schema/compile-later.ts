@@ -1,0 +1,47 @@
+import type { Check } from './check.ts';
+import { compileNow, requireSchema } from './compile-now.ts';
+import { isRecord, type Place, type Problem, type Schema } from './json-schema.ts';
+
+/** The keywords that compile whenever the meta-schema takes them. `$ref` or `pattern` may not. */
+const SURE = new Set([
+  ...['title', 'description', 'examples', 'default', 'format', 'deprecated'],
+  ...['type', 'enum', 'const', 'required', 'properties', 'additionalProperties', 'items'],
+  ...['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum'],
+  ...['minLength', 'maxLength', 'minItems', 'maxItems'],
+]);
+
+/**
+ * As `compileNow`, and throws for the same schemas. A compile takes half a millisecond, which
+ * hundreds of tools would add to the start-up, so one that cannot fail waits for the first check.
+ */
+export function compileLater(schema: Schema): Check {
+  const isSure = partsOf(schema).every((part) =>
+    Object.keys(part.schema).every((keyword) => SURE.has(keyword)),
+  );
+  if (!isSure) return compileNow(schema);
+  requireSchema(schema);
+  let check: Check | undefined;
+  return (input) => (check ??= compileNow(schema))(input);
+}
+
+/** The defaults that their own schemas refuse. Each would fail every call that relied on it. */
+export function problemsInDefaults(root: Schema): Problem[] {
+  return partsOf(root).flatMap(({ place, schema: { description: _words, ...schema } }) => {
+    // A reference means nothing apart from its root.
+    if (!('default' in schema) || JSON.stringify(schema).includes('"$ref"')) return [];
+    const { problems } = compileNow({ type: 'object', properties: { default: schema } })({});
+    return problems.map((problem) => ({ ...problem, place: [...place, ...problem.place] }));
+  });
+}
+
+/** A schema, and those of its members and items at any depth. */
+function partsOf(schema: unknown, place: Place = []): { place: Place; schema: Schema }[] {
+  if (Array.isArray(schema)) return schema.flatMap((item, at) => partsOf(item, [...place, at]));
+  if (!isRecord(schema)) return [];
+  const members = Object.entries(isRecord(schema.properties) ? schema.properties : {});
+  return [
+    { place, schema },
+    ...members.flatMap(([name, member]) => partsOf(member, [...place, 'properties', name])),
+    ...['items', 'additionalProperties'].flatMap((key) => partsOf(schema[key], [...place, key])),
+  ];
+}
