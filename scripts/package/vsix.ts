@@ -1,4 +1,4 @@
-import { cp, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { cp, mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createVSIX, listFiles, PackageManager } from '@vscode/vsce';
@@ -26,6 +26,7 @@ export async function writeVsix(target: Target | 'universal', options: VsixOptio
   try {
     await Promise.all([...files, '.vscodeignore'].map((path) => cp(path, join(cwd, path))));
     await writeFile(join(cwd, 'package.json'), shippedManifest(repository));
+    if (!repository) await dropRelativePictures(join(cwd, 'README.md'));
     await mkdir(out, { recursive: true });
     await createVSIX({
       cwd,
@@ -45,4 +46,10 @@ function shippedManifest(address: string | undefined): string {
   const repository = address ? { type: 'git', url: `${address}.git` } : undefined;
   const shipped = { ...manifest, repository, scripts: undefined, devDependencies: undefined };
   return JSON.stringify(shipped, null, 2);
+}
+
+/** The editor shows only pictures from the web. It would draw a packed or inlined one as broken. */
+async function dropRelativePictures(path: string): Promise<void> {
+  const markdown = await readFile(path, 'utf8');
+  await writeFile(path, markdown.replace(/!\[[^\]]*\]\((?!https:)[^)]*\)/g, ''));
 }

@@ -43,6 +43,7 @@ const QUIET: Settings = {
 export async function startEditor(
   variable: 'CODE_SERVER_PREFIX' | 'OLD_CODE_SERVER_PREFIX',
   settings: Settings = {},
+  vsix = `${name}-${version}.vsix`,
 ): Promise<Editor> {
   const prefix = process.env[variable];
   if (!prefix) throw new Error(`Set ${variable} to a code-server install: see CONTRIBUTING.md.`);
@@ -51,7 +52,7 @@ export async function startEditor(
   writeJson(userSettingsPath(scratch), { ...QUIET, ...settings });
 
   const asksForTrust = 'security.workspace.trust.startupPrompt' in settings;
-  const extensions = [resolve(`${name}-${version}.vsix`), await packageDriver(scratch)];
+  const extensions = [resolve(vsix), await packageDriver(scratch)];
   const browser = await chromium.launch({
     executablePath: which.sync('chromium'),
     env: { HOME: scratch, PATH: process.env.PATH ?? '' },

@@ -8,6 +8,7 @@ import {
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
@@ -59,6 +60,16 @@ test('the image makes a token, serves with it, passes its check, and stops on SI
   expect(container.log()).toContain(`listening on http://0.0.0.0:${PORT}`);
   expect(await container.stop('SIGTERM')).toEqual([0, null]);
   expect(container.log()).toContain('"stopping"');
+});
+
+test('the image has the notices, one SQLite binary that loads, and no bytecode', () => {
+  const dist = at('/opt/toolgate/dist');
+  const files = readdirSync(dist, { recursive: true, encoding: 'utf8' });
+  expect(files).toContain('THIRD-PARTY-NOTICES.txt');
+  expect(files).not.toContain('chunks/bytecode');
+  const binaries = files.filter((path) => /sqlite.*\.node$/.test(path));
+  expect(binaries).toHaveLength(1);
+  expect(createRequire(import.meta.url)(join(dist, binaries[0]))).toHaveProperty('DatabaseSync');
 });
 
 describe('the Kubernetes manifest', () => {
