@@ -17,7 +17,8 @@ export function lineWriter(stream: Writable, later: (flush: () => void) => unkno
   let batch = '';
 
   function flush(): void {
-    if (batch) stream.write(batch);
+    // What has to wait does so as bytes. As text it would fill the heap, and be copied whole later.
+    if (batch) stream.write(stream.writableLength > 0 ? Buffer.from(batch) : batch);
     batch = '';
   }
 

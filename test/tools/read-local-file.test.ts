@@ -164,6 +164,13 @@ test('JSON can be selected from, long text comes with a guide, and HTML stays as
   expect((await read('a.html')).text).toBe(html);
 });
 
+test('a select that cannot be applied gives the text, and names no field that is not there', async () => {
+  const { text, note } = await workspace({ a: 'plain' }).read('a', { select: '$.a' });
+  expect(text).toBe('plain');
+  expect(note).toMatch(/^select was not applied/);
+  expect(note).not.toContain('body');
+});
+
 test.each([
   [{ start_line: 3 }, /past the end: the file has 2 lines/],
   [{ start_line: 2, end_line: 1 }, /end_line/],

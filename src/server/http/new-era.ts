@@ -6,6 +6,7 @@ import {
   ProtocolErrorCode,
   UnsupportedProtocolVersionError,
 } from '@modelcontextprotocol/server';
+import { isTooDeep, TOO_DEEP } from '../../contract/nesting.ts';
 import { isRecord } from '../../schema/json-schema.ts';
 import { Refusal } from './refusal.ts';
 
@@ -38,8 +39,10 @@ const ENCODED = /^=\?base64\?(.*)\?=$/;
 export const headerOf = (headers: IncomingHttpHeaders, name: string) =>
   headers[name] as string | undefined;
 
+const metaOf = (body: unknown) => isRecord(body) && isRecord(body.params) && body.params._meta;
+
 function claimOf(body: unknown): unknown {
-  const meta = isRecord(body) && isRecord(body.params) && body.params._meta;
+  const meta = metaOf(body);
   return isRecord(meta) ? meta[PROTOCOL_VERSION_META_KEY] : undefined;
 }
 
@@ -55,6 +58,8 @@ export function statusOfReply(reply: object): number {
 
 /** Returns the request, or nothing for a message that needs no answer. */
 export function checkMessage(headers: IncomingHttpHeaders, body: unknown) {
+  if (isTooDeep(metaOf(body)))
+    throw new Refusal(400, `params is ${TOO_DEEP}.`, { code: ProtocolErrorCode.InvalidParams });
   const version = headerOf(headers, 'mcp-protocol-version');
   const route = classifyInboundRequest({
     httpMethod: 'POST',

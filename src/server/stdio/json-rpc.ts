@@ -53,7 +53,9 @@ export function classify(value: unknown): Incoming {
   const hasNone = params == null || (Array.isArray(params) && params.length === 0);
   if (hasNone) return { kind: 'request', message };
   if (!isRecord(params)) return invalid('params must be an object.', InvalidParams);
-  if (isTooDeep(params._meta)) return invalid(`params._meta is ${TOO_DEEP}.`, InvalidParams);
+  // A tool's arguments are refused on the call path, which audits that.
+  if (isTooDeep(method === 'tools/call' ? params._meta : params))
+    return invalid(`params is ${TOO_DEEP}.`, InvalidParams);
   if ('_meta' in params && !isJSONRPCRequest(message)) {
     return invalid('params._meta is malformed.', InvalidParams);
   }

@@ -53,6 +53,8 @@ async function eachMatch(
   // The end of the chunk before, in which a match may begin.
   let carried = '';
   for await (const { offset, bytes } of chunksOf(text, context, from)) {
+    // Unlike other passes, this can be slow: a long phrase may almost match at every place.
+    context.signal.throwIfAborted();
     const window = carried + decodeInPlace(bytes);
     let position = offset - Buffer.byteLength(carried);
     let index = 0;

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { timedOut } from '../../contract/abort.ts';
 import type { ToolContext } from '../tool.ts';
 import { characterStart, MAX_CHARACTER_BYTES } from './page.ts';
@@ -13,6 +14,8 @@ export interface Text {
 }
 
 const CHUNK_BYTES = 64 * 1024;
+/** A pass over a long text lets other calls have a turn this often. */
+const TURN_MS = 10;
 
 export function textOf(content: string | Buffer): Text {
   const bytes = typeof content === 'string' ? Buffer.from(content) : content;
@@ -39,7 +42,12 @@ export async function readRange(text: Text, start: number, end: number, context:
 /** The text from `offset` on, in small pieces that split no UTF-8 character. */
 export async function* chunksOf(text: Text, context: ShapeContext, offset = 0) {
   const { signal } = context;
+  let turnEnds = performance.now() + TURN_MS;
   while (offset < text.size) {
+    if (performance.now() > turnEnds) {
+      await nextTurn();
+      turnEnds = performance.now() + TURN_MS;
+    }
     // What arrived before the deadline is still to be shown, and one pass over it is quick.
     if (!timedOut(signal)) signal.throwIfAborted();
     const read = await readRange(text, offset, offset + CHUNK_BYTES + MAX_CHARACTER_BYTES, context);
