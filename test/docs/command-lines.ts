@@ -28,16 +28,23 @@ export function exchangesIn(transcript) {
   });
 }
 
-/** Rejects if the real command line would not take these arguments. It runs nothing. */
-export async function parseOnly(args) {
+/** The real command line, caught as it is about to read the process's own arguments. */
+async function catchProgram(): Promise<Command> {
   const held = vi.spyOn(Command.prototype, 'parseAsync').mockResolvedValue(undefined);
   await runCli('');
-  const program: any = held.mock.contexts[0];
+  const [program] = held.mock.contexts;
   held.mockRestore();
+  return program as Command;
+}
 
-  const parsed = new Error('parsed');
-  program.hook('preAction', () => Promise.reject(parsed));
+const PARSED = new Error('Stopped before the action.');
+const program = (await catchProgram()).hook('preAction', () => Promise.reject(PARSED));
+// Each subcommand shares this object, and the rejection has the message.
+program.configureOutput().writeErr = () => {};
+
+/** Rejects if `toolgate` would not take these arguments. It runs nothing. */
+export async function parseOnly(args) {
   await program.parseAsync(args, { from: 'user' }).catch((error) => {
-    if (error !== parsed) throw error;
+    if (error !== PARSED) throw error;
   });
 }
