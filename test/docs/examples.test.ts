@@ -27,14 +27,16 @@ async function follow(examples) {
     expect([...problems, ...ownTools.faults], 'invalid settings').toEqual([]);
   }
 
-  async function expectSuccess(args) {
-    const { failed, output } = await run(args);
-    expect(failed, output).toBe(false);
+  /** A command must succeed, unless what is shown starts with a failure's code. */
+  async function expectRun(args, shown = '', input = '') {
+    const { failed, output } = await run(args, input);
+    expect(output).toMatch(shownAs(shown.trim() || '…'));
+    expect(failed, output).toBe(/^[A-Z_]+: /.test(shown));
   }
 
   async function json(text) {
     if ('steps' in Object(parseJsonc(text).value)) {
-      return expectSuccess(['call', 'workflow', local(text)]);
+      return expectRun(['call', 'workflow', local(text)]);
     }
     await expectValid(text);
     use(text);
@@ -65,8 +67,7 @@ async function follow(examples) {
         const input = commands[0][0] === 'echo' ? `${commands.shift()[1]}\n` : '';
         const [[program, ...args], ...others] = commands;
         expect([program, ...others]).toEqual(['toolgate']);
-        if (shown.trim()) expect((await run(args, input)).output).toMatch(shownAs(shown));
-        else await expectSuccess(args);
+        await expectRun(args, shown, input);
       }
     },
   };
@@ -90,7 +91,9 @@ async function follow(examples) {
 
 const PAGES = MANUAL.filter((page) => examplesIn(page).length > 0);
 
-test.each(PAGES)('the examples of %s work', (page) => follow(examplesIn(page)), 180_000);
+test.each(PAGES)('the examples of %s work', { timeout: 180_000 }, async (page) => {
+  await expect(follow(examplesIn(page))).resolves.toBeUndefined();
+});
 
 test.each([
   ['text', 'anything', /Nothing checks/],

@@ -16,9 +16,10 @@ const QUOTED = tokensOf('docs/troubleshooting.md')
   .filter(({ type }) => type === 'code_inline')
   .map(({ content }) => content);
 
-function expectQuoted(output, quote) {
-  expect(QUOTED).toContain(quote);
-  expect(output).toMatch(shownAs(`…${quote}…`));
+/** Matches output that holds this quotation, which must be on the page. */
+function quoted(text) {
+  if (!QUOTED.includes(text)) throw new Error(`The page does not quote: ${text}`);
+  return shownAs(`…${text}…`);
 }
 
 const complaint = async (home, ...args) => (await runCli(home, ...args)).stderr;
@@ -27,30 +28,32 @@ test('a home that cannot be written to', async () => {
   const home = scratchHome();
   writeFileSync(home.audit, '');
   const said = await complaint(home, 'call', 'get_current_time');
-  expectQuoted(said, 'FAILED: The call was not made, because it could not be audited');
+  expect(said).toMatch(quoted('FAILED: The call was not made, because it could not be audited'));
 });
 
 test("a repository's tool that is not approved", async () => {
   const root = folderWith({ '.toolgate/api.yaml': 'tools: {}' });
   const said = await complaint(scratchHome(), 'call', 'status', '--root', root);
-  expectQuoted(said, 'The user has not approved the tools in …');
+  expect(said).toMatch(quoted('The user has not approved the tools in …'));
 });
 
 test('a hosted tool that has changed', async () => {
   const { server, text } = await hosting([tool('a')]);
   server.list([tool('a', { keys: { type: 'string' } })]);
-  expectQuoted(await text('s_a'), '… is held back');
+  expect(await text('s_a')).toMatch(quoted('… is held back'));
 });
 
 test('a remote server with no sign-in', async () => {
   const home = scratchHome((await startProtected()).config());
-  expectQuoted(await complaint(home, 'call', 'far_echo'), 'The server "…" needs a sign-in');
+  expect(await complaint(home, 'call', 'far_echo')).toMatch(
+    quoted('The server "…" needs a sign-in'),
+  );
 });
 
 test('a port that is taken', async () => {
   const { port } = await startOrigin();
   const said = await complaint(scratchHome(), 'serve', '--port', String(port));
-  expectQuoted(said, 'Cannot listen on port … it is in use');
+  expect(said).toMatch(quoted('Cannot listen on port … it is in use'));
 });
 
 test('a service that turns a client away', async () => {
@@ -59,13 +62,17 @@ test('a service that turns a client away', async () => {
     [{ token: null }, 401, 'Send a token as "Authorization: Bearer TOKEN"'],
     [{ token: 'mistyped' }, 401, 'The token is unknown or revoked'],
     [{ headers: { host: 'tools.example' } }, 403, 'This Host is not in serve.allowedHosts'],
-    [{ headers: { origin: 'https://a.example' } }, 403, 'This Origin is not in serve.allowedOrigins'],
+    [
+      { headers: { origin: 'https://a.example' } },
+      403,
+      'This Origin is not in serve.allowedOrigins',
+    ],
     [{ to: new URL(url).origin }, 404, 'MCP is served at /mcp'],
     [{ headers: { 'mcp-session-id': 'gone' } }, 404, 'There is no such session'],
   ];
   for (const [options, expected, quote] of cases) {
     const { status, body } = await send(rpc('tools/list'), options);
     expect(status).toBe(expected);
-    expectQuoted(body.error.message, quote);
+    expect(body.error.message).toMatch(quoted(quote));
   }
 });
