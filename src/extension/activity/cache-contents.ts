@@ -1,7 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type CacheFile, type CacheLabel, cacheFiles, readLabel } from '../../store/cache/files.ts';
 import type { Home } from '../../store/home.ts';
-import { directoryStamp, type Source } from './feed.ts';
+import { stampOf } from '../../store/stamp.ts';
+import type { Source } from './feed.ts';
 import { auditStamp } from './recent-calls.ts';
 
 export interface CacheContents {
@@ -18,7 +19,7 @@ export function cacheContents(home: Home, listed: number): Source<CacheContents>
   // Replacing an entry leaves the top directory as it was, but only a call does that.
   const callsStamp = auditStamp(home);
   return {
-    stamp: () => `${directoryStamp(home.cache)} ${callsStamp()}`,
+    stamp: () => `${stampOf(home.cache)} ${callsStamp()}`,
     async read() {
       const files: CacheFile[] = [];
       for (const file of cacheFiles(home))

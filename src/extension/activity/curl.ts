@@ -1,7 +1,12 @@
+import {
+  type BodyForm,
+  bodyFormOf,
+  FRAMING,
+  HEADER_NAME,
+  isFilePart,
+} from '../../contract/http-input.ts';
 import { MASK } from '../../policy/redact.ts';
 import { HTTP_METHODS } from '../../policy/rule.ts';
-import { parseJson } from '../../schema/coerce.ts';
-import { isRecord } from '../../schema/json-schema.ts';
 import type { AuditedCall } from '../../store/audit/record.ts';
 import { argumentsOf, asText, describeGaps, fieldsOf, requestedUrl } from './recorded.ts';
 
@@ -22,9 +27,6 @@ interface Body {
   remark?: string;
 }
 
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
-/** The tool drops these too. */
-const FRAMING = /^(content-length|transfer-encoding|connection|keep-alive|upgrade|expect)$/i;
 /** A terminal acts on these as they are pasted, even inside quotes, or shows other text. */
 const UNPASTABLE = /(?!\n)[\p{Cc}\p{Bidi_Control}]/gu;
 
@@ -41,8 +43,7 @@ export function toCurl(call: AuditedCall): Curl {
   const headers = headersOf(input.headers);
   if (url.username && !headers.has('authorization')) headers.set('authorization', MASK);
   url.username = url.password = '';
-  const isBlank = (method === 'GET' || method === 'HEAD') && asText(input.body ?? {}) === '{}';
-  const body = isBlank ? undefined : bodyOf(input.body, headers.get('content-type'));
+  const body = bodyOf(input.body, bodyFormOf(method, input.body, headers.get('content-type')));
   if (body?.type) headers.set('content-type', body.type);
   else if (body) headers.delete('content-type');
 
@@ -83,16 +84,12 @@ function headersOf(given: unknown): Map<string, string> {
   return headers;
 }
 
-function bodyOf(given: unknown, stated: string | undefined): Body | undefined {
-  if (given === undefined || given === '') return undefined;
-  const value =
-    typeof given === 'string' && /^\s*[[{]/.test(given) ? (parseJson(given) ?? given) : given;
-  const type =
-    stated ?? (typeof value === 'string' ? 'text/plain; charset=utf-8' : 'application/json');
-  if (isRecord(value) && /^multipart\/form-data/i.test(type)) return multipart(value);
-
-  const isForm = isRecord(value) && /^application\/x-www-form-urlencoded/i.test(type);
-  const text = isForm ? new URLSearchParams(fieldsOf(value)).toString() : asText(given);
+function bodyOf(given: unknown, form: BodyForm): Body | undefined {
+  if (form.kind === 'none') return undefined;
+  if (form.kind === 'multipart') return multipart(form.fields);
+  const { type } = form;
+  const text =
+    form.kind === 'form' ? new URLSearchParams(fieldsOf(form.fields)).toString() : asText(given);
   return text.search(UNPASTABLE) < 0
     ? { type, options: [['--data-raw', text]] }
     : { type, options: [['--data-binary', '@-']], input: text };
@@ -100,8 +97,7 @@ function bodyOf(given: unknown, stated: string | undefined): Body | undefined {
 
 /** curl takes a file from the disk, and an agent must not choose which. */
 function multipart(fields: Record<string, unknown>): Body {
-  const isFile = (item: unknown) => isRecord(item) && typeof item.filename === 'string';
-  const files = Object.keys(fields).filter((name) => [fields[name]].flat().some(isFile));
+  const files = Object.keys(fields).filter((name) => [fields[name]].flat().some(isFilePart));
   const plain = fieldsOf(fields).filter(([name]) => !files.includes(name));
   return {
     options: plain.map(([name, value]) => ['--form-string', `${name}=${value}`]),

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { messageOf } from '../../contract/failure.ts';
 import { type Observable, observable } from '../observable.ts';
 
@@ -16,8 +15,6 @@ export type Reading<T> =
 const POLL_MS = 80;
 /** After a read, a feed rests this many times as long, which bounds its share of the thread. */
 const REST_FACTOR = 4;
-/** File times are coarse: a directory this young can change again and keep its stamp. */
-const SETTLE_MS = 50;
 
 /**
  * Follows a part of the home for as long as anyone listens, and costs nothing otherwise.
@@ -102,10 +99,4 @@ export function switched<Choice, T>(
   };
 }
 
-/** Differs when a name is added to the directory or removed from it. */
-export function directoryStamp(path: string): string {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats) return 'absent';
-  const settled = Math.abs(Date.now() - stats.mtimeMs) > SETTLE_MS;
-  return `${stats.ino}:${stats.mtimeMs}:${settled}`;
-}
+export { stampOf as directoryStamp } from '../../store/stamp.ts';

@@ -40,7 +40,9 @@ export function callFigures(calls: readonly AuditedCall[]): CallFigures {
   };
 }
 
+export const isLookup = ({ cache }: AuditedCall) => cache !== undefined && cache !== 'bypass';
+export const isHit = ({ cache }: AuditedCall) => cache === 'hit' || cache === 'revalidated';
+
 export function cacheFigures(calls: readonly AuditedCall[]): CacheFigures {
-  const lookups = calls.filter(({ cache }) => cache && cache !== 'bypass');
-  return { hits: lookups.filter(({ cache }) => cache !== 'miss').length, lookups: lookups.length };
+  return { hits: calls.filter(isHit).length, lookups: calls.filter(isLookup).length };
 }

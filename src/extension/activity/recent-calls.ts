@@ -3,7 +3,8 @@ import { type AuditFile, listAuditFiles } from '../../store/audit/files.ts';
 import type { AuditedCall } from '../../store/audit/record.ts';
 import { tailAudit } from '../../store/audit/tail.ts';
 import { type Home, isAlive } from '../../store/home.ts';
-import { directoryStamp, type Source } from './feed.ts';
+import { stampOf } from '../../store/stamp.ts';
+import type { Source } from './feed.ts';
 
 /** The views work from this many calls, so their cost does not grow with the log. */
 export const RECENT_CALLS = 1000;
@@ -28,7 +29,7 @@ export function auditStamp(home: Home): () => string {
   let listed: string | undefined;
   let growing: AuditFile[] = [];
   return () => {
-    const directory = directoryStamp(home.audit);
+    const directory = stampOf(home.audit);
     if (directory !== listed) {
       growing = mayGrow(listAuditFiles(home));
       listed = directory;

@@ -1,3 +1,4 @@
+import { appendQuery, flatten } from '../../contract/http-input.ts';
 import { oneLine } from '../../contract/text.ts';
 import { MASK } from '../../policy/redact.ts';
 import { CUT } from '../../policy/redact-arguments.ts';
@@ -43,19 +44,13 @@ export function requestedUrl(call: AuditedCall): URL | undefined {
   const { url: typed, query } = argumentsOf(call);
   const url = typeof typed === 'string' ? URL.parse(typed) : null;
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:') return undefined;
-  const added = new URLSearchParams(fieldsOf(query)).toString().replaceAll('+', '%20');
-  url.search = [url.search.slice(1), added].filter(Boolean).join('&');
+  appendQuery(url, fieldsOf(query));
   url.hash = '';
   return url;
 }
 
-/** Query or form fields, a pair for each item of an array. */
 export function fieldsOf(fields: unknown): [string, string][] {
-  return Object.entries(isRecord(fields) ? fields : {}).flatMap(([name, value]) =>
-    [value]
-      .flat()
-      .flatMap((item): [string, string][] => (item == null ? [] : [[name, asText(item)]])),
-  );
+  return flatten(isRecord(fields) ? fields : {}).map(([name, item]) => [name, asText(item)]);
 }
 
 export function asText(value: unknown): string {

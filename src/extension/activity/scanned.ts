@@ -3,6 +3,9 @@ import type { Home } from '../../store/home.ts';
 import type { Source } from './feed.ts';
 import { auditStamp } from './recent-calls.ts';
 
+/** Names come from agents, so there may be any number of them. */
+export const MAX_NAMES = 200;
+
 /** Follows a sum over the whole log. Early readings cover a part of it, and say how much. */
 export function scanned<Sum, Shown>(
   home: Home,

@@ -1,10 +1,10 @@
 import { type AuditFilter, matcher } from '../../store/audit/filter.ts';
-import type { AuditedCall } from '../../store/audit/record.ts';
+import { type AuditedCall, newestFirst } from '../../store/audit/record.ts';
 import { sieveFor } from '../../store/audit/sieve.ts';
 import type { Home } from '../../store/home.ts';
 import type { Source } from './feed.ts';
 import { RECENT_CALLS } from './recent-calls.ts';
-import { scanned } from './scanned.ts';
+import { MAX_NAMES, scanned } from './scanned.ts';
 
 export interface Found {
   /** The latest matches, newest first. */
@@ -13,9 +13,6 @@ export interface Found {
   searched: number;
   progress: number;
 }
-
-/** Names come from agents, so there may be any number of them. */
-const MAX_NAMES = 200;
 
 export function searchCalls(home: Home, filter: AuditFilter): Source<Found> {
   const matches = matcher(filter);
@@ -43,9 +40,7 @@ export function searchCalls(home: Home, filter: AuditFilter): Source<Found> {
 }
 
 function latest(calls: AuditedCall[]): AuditedCall[] {
-  return calls
-    .sort((a, b) => Number(a.time < b.time) - Number(a.time > b.time))
-    .slice(0, RECENT_CALLS);
+  return calls.sort(newestFirst).slice(0, RECENT_CALLS);
 }
 
 export interface Names {

@@ -8,8 +8,8 @@ import {
   type Trends,
 } from '../../webview/dashboard/protocol.ts';
 import type { Source } from './feed.ts';
-import { standingOf } from './figures.ts';
-import { scanned } from './scanned.ts';
+import { isHit, isLookup, standingOf } from './figures.ts';
+import { MAX_NAMES, scanned } from './scanned.ts';
 
 type Counts<Key> = Map<Key, number>;
 
@@ -26,7 +26,6 @@ type Bucket = {
 /** A percentile is then within 1% of the true one. */
 const LATENCY_STEP = 1.02;
 const SHORTEST_MS = 0.01;
-const MAX_NAMES = 200;
 const RANKED = 5;
 
 export function trendsOver(home: Home, range: Range, now = Date.now): Source<Trends> {
@@ -79,13 +78,13 @@ function emptyBucket(): Bucket {
 }
 
 function addCall({ events, latencies, tools, clients, deniedHosts }: Bucket, call: AuditedCall) {
-  const { status, cache, duration_ms, target } = call;
+  const { status, duration_ms, target } = call;
   count(events, 'calls');
   if (standingOf(call) === 'error') count(events, 'errors');
   if (status === 'DENIED') count(events, 'denied');
   if (status === 'RATE_LIMITED') count(events, 'limited');
-  if (cache && cache !== 'bypass') count(events, 'lookups');
-  if (cache === 'hit' || cache === 'revalidated') count(events, 'hits');
+  if (isLookup(call)) count(events, 'lookups');
+  if (isHit(call)) count(events, 'hits');
   if (status === 'OK' && duration_ms !== null) {
     const power = Math.log(Math.max(SHORTEST_MS, duration_ms)) / Math.log(LATENCY_STEP);
     count(latencies, Math.round(power));
@@ -100,7 +99,6 @@ function count<Key>(counts: Counts<Key>, key: Key, more = 1): void {
   counts.set(key, (counts.get(key) ?? 0) + more);
 }
 
-/** Names come from agents, so there may be any number of them. */
 function countName(counts: Counts<string>, name: string): void {
   if (counts.size < MAX_NAMES || counts.has(name)) count(counts, name);
 }

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
+import { parseJson } from '../../schema/coerce.ts';
 import { isRecord } from '../../schema/json-schema.ts';
 import { LOG_LEVELS, type Log } from '../log.ts';
 import type { Launch } from './launch.ts';
@@ -68,19 +69,11 @@ export function spawnChild({ command, args, env }: Launch, log: Log): Child {
 
 /** The server logs JSON lines. Anything else is the runtime's own, such as a stack trace. */
 function relay(line: string, log: Log): void {
-  const record = parseRecord(line);
-  if (!record) return line.trim() ? log.warn(`[server] ${line}`) : undefined;
+  const record = parseJson(line);
+  if (!isRecord(record) || !('message' in record))
+    return line.trim() ? log.warn(`[server] ${line}`) : undefined;
   const { time: _time, level, message, ...facts } = record;
   const detail = Object.keys(facts).length > 0 ? ` ${JSON.stringify(facts)}` : '';
   const known = LOG_LEVELS.find((name) => name === level) ?? 'info';
   log[known](`[server] ${String(message)}${detail}`);
-}
-
-function parseRecord(line: string): Record<string, unknown> | undefined {
-  try {
-    const record: unknown = JSON.parse(line);
-    return isRecord(record) && 'message' in record ? record : undefined;
-  } catch {
-    return undefined;
-  }
 }

@@ -1,5 +1,6 @@
 import { open } from 'node:fs/promises';
 import { codeOf, Failure } from '../../contract/failure.ts';
+import { parseJson } from '../../schema/coerce.ts';
 import { isRecord } from '../../schema/json-schema.ts';
 import type { AuditFile } from './files.ts';
 import { AUDIT_VERSION } from './record.ts';
@@ -107,10 +108,6 @@ export function parseMembers(line: Line): object | undefined {
 
 /** Undefined for a line that a crash or a full disk tore. */
 function parseRecord(text: string): Record<string, unknown> | undefined {
-  try {
-    const record: unknown = JSON.parse(text);
-    return isRecord(record) ? record : undefined;
-  } catch {
-    return undefined;
-  }
+  const record = parseJson(text);
+  return isRecord(record) ? record : undefined;
 }

@@ -56,3 +56,7 @@ export interface AuditedCall extends CallStart, CallFacts {
   duration_ms: number | null;
   pid: number;
 }
+
+export function newestFirst(a: AuditedCall, b: AuditedCall): number {
+  return Number(a.time < b.time) - Number(a.time > b.time);
+}

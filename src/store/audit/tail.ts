@@ -3,7 +3,7 @@ import { type AuditFile, listAuditFiles } from './files.ts';
 import { checkedCall, joinedCall } from './join.ts';
 import { linesFrom, parseMembers } from './lines.ts';
 import { newestCalls } from './reader.ts';
-import type { AuditedCall } from './record.ts';
+import { type AuditedCall, newestFirst } from './record.ts';
 
 export interface AuditTail {
   /** The latest calls of all processes, newest first, as of the last refresh. */
@@ -41,10 +41,7 @@ export function tailAudit(home: Home, capacity: number): AuditTail {
         read.set(file.path, offset);
       }
     }
-    calls = [...byId.values()]
-      .sort((a, b) => Number(a.time > b.time) - Number(a.time < b.time))
-      .reverse()
-      .slice(0, capacity);
+    calls = [...byId.values()].reverse().sort(newestFirst).slice(0, capacity);
   }
 
   return {

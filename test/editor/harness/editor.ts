@@ -81,7 +81,12 @@ export async function startEditor(
       for (const { path } of folders) mkdirSync(path, { recursive: true });
       const file = join(scratch, `${names.join('-')}.code-workspace`);
       writeJson(file, { folders, settings });
-      return openWindow(await context.newPage(), server.url, folders[0].path, `workspace=${file}`);
+      return openWindow(
+        await context.newPage(),
+        server.url,
+        join(scratch, names[0] ?? ''),
+        `workspace=${file}`,
+      );
     },
     async uninstall() {
       await stop();

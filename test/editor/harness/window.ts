@@ -3,8 +3,8 @@ import { connect } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'playwright-core';
-import { vi } from 'vitest';
 import type * as vscode from 'vscode';
+import { until } from './until.ts';
 
 export type EditorWindow = Awaited<ReturnType<typeof openWindow>>;
 export type ViewName = 'Approvals' | 'Tools' | 'Servers' | 'Clients' | 'Cache' | 'Audit Log';
@@ -22,11 +22,12 @@ export async function openWindow(
   const socketPath = `${folder}.sock`;
   page.setDefaultTimeout(SOON.timeout);
   await page.goto(`${url}?${query}`);
-  await vi.waitUntil(
+  await until(
     async () => {
       // code-server can miss a workspace file's folders the first time that it opens one.
       const isBare = await page.getByText('You have not yet added a folder').isVisible();
-      if (isBare) await sleep(2000).then(() => existsSync(socketPath) || page.reload());
+      if (isBare) await sleep(2000);
+      if (isBare && !existsSync(socketPath)) await page.reload();
       return existsSync(socketPath);
     },
     { timeout: 90_000 },
@@ -69,10 +70,11 @@ export async function openWindow(
       const name = `MCP Toolgate: ${title}`;
       const quickly = { timeout: 4000 };
       // A tab that is still opening takes the focus, which closes the palette.
-      await vi.waitFor(async () => {
+      await until(async () => {
         await execute('workbench.action.showCommands');
         await quickInput.locator('input[type=text]').fill(`>${name}`, quickly);
         await quickInput.getByRole('option', { name }).first().click(quickly);
+        return true;
       }, SOON);
     },
 
@@ -96,10 +98,7 @@ export async function openWindow(
       }, after);
       // `document.save()` does nothing for this file.
       await execute('workbench.action.files.save');
-      await vi.waitUntil(
-        () => evaluate((api) => !api.window.activeTextEditor?.document.isDirty),
-        SOON,
-      );
+      await until(() => evaluate((api) => !api.window.activeTextEditor?.document.isDirty), SOON);
       await execute('workbench.action.closeActiveEditor');
     },
 

@@ -1,3 +1,4 @@
+import { MAX_TIMEOUT } from '../../../config/servers.ts';
 import { isRecord } from '../../../schema/json-schema.ts';
 import type { Entry } from './sources.ts';
 
@@ -20,7 +21,7 @@ type Members = Record<string, unknown>;
 
 const OFF_LISTS = ['disabledTools', 'disabled_tools', 'excludeTools'];
 const ON_LISTS = ['tools', 'enabled_tools', 'includeTools'];
-const URLS = ['httpUrl', 'url', 'serverUrl'];
+export const URLS = ['httpUrl', 'url', 'serverUrl'];
 
 /** Members that are carried over, and those that only name, describe or auto-approve a server. */
 const UNDERSTOOD = new Set([
@@ -35,15 +36,12 @@ const UNDERSTOOD = new Set([
 
 /** What a client's `timeout` counts in, as parts of a second. */
 const TIMEOUT_UNITS: Record<string, number> = { cline: 1, 'copilot-cli': 1000, 'gemini-cli': 1000 };
-const MAX_TIMEOUT = 3600;
 
 /** Throws why the entry cannot be hosted. No message quotes a value, which may be a key. */
 export function declaredBy({ value, source }: Entry): Declared {
   if (!isRecord(value)) throw new Error('it is not an object');
   const client = source?.client.id ?? '';
-  // Older Zed nests the launch under `command`, and newer Cline under `transport`.
-  const nested = [value.command, value.transport].find(isRecord);
-  const entry: Members = { ...value, ...nested, ...(nested?.path ? { command: nested.path } : {}) };
+  const entry = unnested(value);
 
   const { headers: _headers, ...options } = isRecord(entry.requestOptions)
     ? entry.requestOptions
@@ -65,6 +63,12 @@ export function declaredBy({ value, source }: Entry): Declared {
       ...narrowed.map((name) => `"${name}" is not carried over, so all its tools will be on.`),
     ],
   };
+}
+
+/** Older Zed nests the launch under `command`, and newer Cline under `transport`. */
+export function unnested(entry: Members): Members {
+  const nested = [entry.command, entry.transport].find(isRecord);
+  return { ...entry, ...nested, ...(nested?.path ? { command: nested.path } : {}) };
 }
 
 function targetOf(entry: Members, client: string): Declared['target'] {

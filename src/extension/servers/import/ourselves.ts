@@ -1,6 +1,7 @@
 import { SERVE_PORT } from '../../../config/serve.ts';
 import { PRODUCT } from '../../../contract/product.ts';
 import { isRecord } from '../../../schema/json-schema.ts';
+import { URLS, unnested } from './declared.ts';
 import type { Entry } from './sources.ts';
 
 /** Our bin, bundle, launcher or package. A folder that only has our name is none of them. */
@@ -15,9 +16,9 @@ export function isOurselves({ name, value }: Entry): boolean {
   if (name.toLowerCase() === PRODUCT.name) return true;
   if (!isRecord(value)) return false;
   if (OUR_TOKEN.test(JSON.stringify(value))) return true;
-  const launch = { ...value, ...[value.command, value.transport].find(isRecord) };
-  const { command, path, args, url, httpUrl, serverUrl } = launch;
-  const texts = [command, path, args, url, httpUrl, serverUrl]
+  const launch = unnested(value);
+  const texts = ['command', 'args', ...URLS]
+    .map((member) => launch[member])
     .flat()
     .filter((each) => typeof each === 'string');
   if (/[\\/]toolgate$/.test(texts[0] ?? '') && !texts[0]?.includes('://')) return true;

@@ -1,6 +1,7 @@
 import { parse } from 'unbash';
 import { isRecord } from '../../../schema/json-schema.ts';
 import { jsonc } from '../../clients/formats/jsonc.ts';
+import { URLS } from './declared.ts';
 import type { Entry } from './sources.ts';
 
 /** Words that say how a server is run, and not which it is. */
@@ -21,8 +22,8 @@ export function entriesTyped(given: string): Entry[] {
 function fromJson(text: string): Entry[] {
   const whole = jsonc.parse(text.startsWith('{') ? text : `{${text}\n}`);
   const document = isRecord(whole.mcp) && whole.mcp.servers ? whole.mcp : whole;
-  const { command, url, httpUrl, serverUrl, inputs } = document;
-  if ([command, url, httpUrl, serverUrl].some((each) => typeof each === 'string'))
+  const { inputs } = document;
+  if (['command', ...URLS].some((member) => typeof document[member] === 'string'))
     return [named(document)];
   const servers = [document.mcpServers, document.servers, document.context_servers].find(isRecord);
   const entries = Object.entries(servers ?? document);
@@ -71,7 +72,7 @@ function braced(value: string, written: string): string {
 
 /** Named after its host, or its package or script. */
 function named(value: Record<string, unknown>): Entry {
-  const url = value.url ?? value.httpUrl ?? value.serverUrl;
+  const url = URLS.map((member) => value[member]).find(Boolean);
   const hints =
     typeof url === 'string'
       ? (URL.parse(url)?.hostname.split('.').slice(-2, -1) ?? [])
