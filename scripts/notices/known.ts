@@ -7,6 +7,7 @@ export const MIT_COPYRIGHTS: Record<string, string> = {
   'ajv-formats': 'Copyright (c) 2020 Evgeny Poberezkin',
   'content-type': 'Copyright (c) 2015 Douglas Christopher Wilson',
   llhttp: 'Copyright Fedor Indutny, 2018.',
+  'node-addon-api': 'Copyright (c) 2017 Node.js API collaborators',
   'Node.js': 'Copyright Node.js contributors. All rights reserved.',
   'pg-types': 'Copyright (c) 2014 Brian M. Carlson',
   pgpass: 'Copyright (c) 2013-2016 Hannes Hörl',

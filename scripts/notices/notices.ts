@@ -40,12 +40,13 @@ function noticesOfPackage(root: string, files: string[]): string[] {
   ];
 }
 
-/** A work inside a package comes with no licence file, so that of an installed copy stands in. */
+/** A work inside a package has no licence file. Unless it is known, an installed copy's stands in. */
 function noticeOfPart(name: string, host: string): string {
   const root = `node_modules/${name}`;
-  const { licence, texts } = existsSync(root)
-    ? readPackage(root, [])
-    : { licence: 'MIT', texts: [mitLicenceOf(name)] };
+  const { licence, texts } =
+    !MIT_COPYRIGHTS[name] && existsSync(root)
+      ? readPackage(root, [])
+      : { licence: 'MIT', texts: [mitLicenceOf(name)] };
   return notice(`${name}, inside ${host} (${licence})`, texts);
 }
 
