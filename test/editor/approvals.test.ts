@@ -86,6 +86,7 @@ test('a button of a notification says why it could not do its work', async () =>
   );
   await window.page.getByRole('button', { name: 'Allow All of' }).click();
   await window.notification('unsaved changes').filter({ hasNotText: 'Save and Retry' }).waitFor();
+  expect(await allowlist()).not.toContain(service.address);
   await window.execute('workbench.action.revertAndCloseActiveEditor');
 });
 
