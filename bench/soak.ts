@@ -80,7 +80,12 @@ async function addressIn(log: NodeJS.ReadableStream): Promise<string> {
 export async function runSoak(stage: Stage, calls = CALLS): Promise<void> {
   const faults: string[] = [];
   for (const [way, serve] of Object.entries(WAYS)) {
-    const heading = [`Calls, ${way}`, 'Seconds', ...GAUGES.map(({ name }) => name)];
+    const heading = [
+      `Calls, ${way}`,
+      'Seconds',
+      'Slowest call, ms',
+      ...GAUGES.map(({ name }) => name),
+    ];
     console.log();
     printRow(heading);
     printRow(heading.map(() => '---'));
@@ -104,14 +109,19 @@ async function soak(stage: Stage, serve: (ours: Ours) => Promise<Served>, calls:
   try {
     while (samples.length < SAMPLES) {
       const until = (calls * (samples.length + 1)) / SAMPLES;
+      let slowest = 0;
       const lanes = Array.from({ length: IN_FLIGHT }, async (_, lane) => {
         const call = clients[lane % clients.length] as Session['call'];
-        while (made < until) await mix[made % mix.length]?.(call, made++);
+        while (made < until) {
+          const sent = performance.now();
+          await mix[made % mix.length]?.(call, made++);
+          slowest = Math.max(slowest, performance.now() - sent);
+        }
       });
       await Promise.all(lanes);
       const sample = GAUGES.map((gauge) => gauge.read(pid, home));
       samples.push(sample);
-      printRow([made, (performance.now() - started) / 1000, ...sample].map(format));
+      printRow([made, (performance.now() - started) / 1000, slowest, ...sample].map(format));
     }
     return samples;
   } finally {

@@ -73,14 +73,21 @@ export function openResults(
     const handle = PREFIX + randomBytes(BLOCK_BYTES).toString('hex');
     const cipher = cipherAt(handle, 0);
     const name = nameOf(handle);
-    const fd = openSync(join(home.results, name), 'wx', OWNER_ONLY_FILE);
+    const path = join(home.results, name);
+    const fd = openSync(path, 'wx', OWNER_ONLY_FILE);
     elsewhere?.created(handle, name, whole);
     return {
       handle,
       append(bytes) {
-        if (!whole) needRoom(home.results, bytes.length);
         written.sincePrune += bytes.length;
-        writeFileSync(fd, cipher.update(bytes));
+        try {
+          if (!whole) needRoom(home.results, bytes.length);
+          writeFileSync(fd, cipher.update(bytes));
+        } catch (error) {
+          // Nobody will read it, and it holds the last of the disk.
+          rmSync(path, { force: true });
+          throw error;
+        }
       },
       close: () => closeSync(fd),
     };

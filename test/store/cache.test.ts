@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync, truncateSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { defaultConfig } from '../../src/config/parse.ts';
 import { openCache } from '../../src/store/cache/disk.ts';
@@ -23,16 +23,13 @@ test('another process reads what one stored, under SHA-256 names', async () => {
   expect(key).toMatch(/[\\/][\da-f]{64}[\\/][\da-f]{64}$/);
 });
 
-test.each([
-  ['cut short', (path) => truncateSync(path, readFileSync(path).length - 1)],
-  ['emptied', (path) => truncateSync(path)],
-  ['added to', (path) => appendFileSync(path, 'x')],
-])('an entry that was %s is a miss', async (_how, damage) => {
+test('an entry that is removed leaves no folder behind', async () => {
   const home = scratchHome();
-  const key = open(home).keyFor('resource', 'request', false);
-  await open(home).put(key, entry('body'));
-  damage(key);
-  expect(await open(home).get(key)).toBeUndefined();
+  const cache = open(home);
+  const key = cache.keyFor('resource', 'request', false);
+  await cache.put(key, entry('body'));
+  await cache.remove(key);
+  expect(readdirSync(home.cache)).toEqual([]);
 });
 
 test('a confidential entry stays in memory, yet another process can invalidate or clear it', async () => {

@@ -1,4 +1,5 @@
-import { readdirSync } from 'node:fs';
+import { appendFileSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { openTickets } from '../../src/store/tickets.ts';
 import { scratchHome } from '../support/home.ts';
@@ -73,4 +74,19 @@ test('admits exactly what a sliding window admits', () => {
     }),
     { numRuns: 40 },
   );
+});
+
+test('a ticket that is torn at any byte costs one place at most', () => {
+  const rate = { count: 6, windowMs: 1000 };
+  for (let length = 1; length < 16; length++) {
+    const { home, clock, all } = limiters(3);
+    const take = (who, wanted) => all[who].take('tool', rate, wanted).admitted;
+    take(0, 1);
+    const ticket = Buffer.from(new Float64Array([clock.time, 0.5]).buffer);
+    appendFileSync(
+      join(home.limits, readdirSync(home.limits).sort()[1]),
+      ticket.subarray(0, length),
+    );
+    expect([take(1, 1), take(0, 2), take(2, 9), take(1, 1)]).toEqual([1, 2, length < 8 ? 2 : 1, 0]);
+  }
 });

@@ -94,8 +94,9 @@ export function diskUse(size: number): number {
 /** Removes the least recently used entries until the rest fit. */
 export async function pruneCache(home: Home, maxBytes: number): Promise<void> {
   let room = maxBytes;
-  for (const file of listCacheFiles(home).sort((a, b) => b.lastUsed - a.lastUsed)) {
-    room -= diskUse(file.size);
-    if (room < 0) await evictCacheFile(file.path);
-  }
+  const excess = listCacheFiles(home)
+    .sort((a, b) => b.lastUsed - a.lastUsed)
+    .filter(({ size }) => (room -= diskUse(size)) < 0);
+  // A call waits for this. One by one, each removal would take several turns of a busy event loop.
+  await Promise.all(excess.map(({ path }) => evictCacheFile(path)));
 }

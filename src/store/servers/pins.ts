@@ -1,4 +1,4 @@
-import { linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFile from 'write-file-atomic';
 import { codeOf, messageOf } from '../../contract/failure.ts';
@@ -14,7 +14,6 @@ import {
 } from '../../policy/pins.ts';
 import { isRecord } from '../../schema/json-schema.ts';
 import { type Home, makeDirectory, OWNER_ONLY_FILE } from '../home.ts';
-import { stampOf } from '../stamp.ts';
 import { fileNameOf } from './offers.ts';
 
 /** With a `fault`, nothing counts as accepted until the user has reviewed the tools again. */
@@ -22,6 +21,10 @@ export type StoredPins = Pins & { fault?: string };
 
 const isToolList = (value: unknown): value is Offered[] =>
   Array.isArray(value) && value.every((tool) => isRecord(tool) && typeof tool.name === 'string');
+
+const RETRY_MS = 500;
+/** The files that this process has failed to make, and will try again. */
+const owed = new Set<string>();
 
 /** The definitions that the user has accepted or blocked, in a file for each server's key. */
 export function pinsIn(home: Home) {
@@ -52,8 +55,21 @@ export function pinsIn(home: Home) {
       }
       return pins;
     } catch (error) {
-      return read(key) ?? unusable(key, `cannot be written: ${messageOf(error)}`);
+      const theirs = read(key);
+      if (!theirs) retry(key, tools);
+      return theirs ?? unusable(key, `cannot be written: ${messageOf(error)}`);
     }
+  }
+
+  /** Pins are read again only when their folder changes, which a disk that mends does not do. */
+  function retry(key: string, tools: Offered[]): void {
+    if (owed.has(pathOf(key))) return;
+    owed.add(pathOf(key));
+    setTimeout(() => {
+      owed.delete(pathOf(key));
+      // A home that has been removed stays so.
+      if (existsSync(home.root)) pinFirst(key, tools);
+    }, RETRY_MS).unref();
   }
 
   /** A server is approved by being in the settings, so the first `tools` that it lists are pinned. */
@@ -74,7 +90,5 @@ export function pinsIn(home: Home) {
     block: deciding(blocking),
     /** For a server that is removed. The next listing under its key is pinned afresh. */
     forget: (key: string) => rmSync(pathOf(key), { force: true }),
-    /** Changes whenever a server's pins do. */
-    stamp: (key: string) => stampOf(pathOf(key)),
   };
 }
