@@ -18,7 +18,7 @@ export function processLog() {
   return { log, logError };
 }
 
-export function jsonLog(stream: Writable): Log {
+function jsonLog(stream: Writable): Log {
   const { write, flush } = lineWriter(stream, (later) => setTimeout(later, FLUSH_MS));
   stream.on('error', () => {});
   process.on('exit', flush);

@@ -40,7 +40,9 @@ export function openCallLane(transport: Transport) {
       const report = waiting.get(Number(progressToken))?.onprogress;
       // A step later, as the SDK does with the log messages among which it must keep its place.
       if (report && isProgress(progress))
-        Promise.resolve(progress).then(report).catch(transport.onerror);
+        Promise.resolve(progress)
+          .then(report)
+          .catch((error: Error) => transport.onerror?.(error));
       return isOurs(Number(progressToken));
     }
     const call = waiting.take(Number(message.id));

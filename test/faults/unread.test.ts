@@ -42,8 +42,10 @@ describe('a client on stdio that stops reading', () => {
   test('the log on stderr is served all the same', async () => {
     const { child, call, expectWell } = cappedServer(scratchHome(UNLIMITED));
     child.stderr.pause();
-    for (let round = 0; round < 20; round++)
-      await Promise.all(Array.from({ length: 500 }, () => call('get_current_time')));
+    for (let round = 0; round < 20; round++) {
+      const times = await Promise.all(Array.from({ length: 500 }, () => call('get_current_time')));
+      expect(times.filter((time) => typeof time === 'string')).toEqual([]);
+    }
     await expectWell();
     child.stderr.resume();
   });
@@ -83,10 +85,10 @@ describe('a client of the service that asks on and never reads', () => {
       '',
       list(1),
     ].join('\r\n');
-    await vi.waitUntil(
+    await vi.waitFor(
       () => {
         socket.write(request.repeat(10));
-        return socket.destroyed;
+        expect(socket.destroyed).toBe(true);
       },
       { timeout: 25_000, interval: 2 },
     );

@@ -42,25 +42,37 @@ export async function exchange(
   const results = await scope.results(scope.owner);
   await chargeHost(scope, route.clearance);
 
+  return overConnection(connections, route, request, async (connection) => {
+    const { response, whole } = await transfer(connection, route, request, onHead, results);
+    if (whole) connections.giveBack(route, connection);
+    else connection.destroy();
+    return response;
+  });
+}
+
+/** Has `send` use an idle connection or a new one, and puts any failure into words. */
+export async function overConnection<Response>(
+  connections: Connections,
+  route: Route,
+  request: HttpRequest,
+  send: (connection: Connection) => Promise<Response>,
+): Promise<Response> {
   for (let idle = connections.reuse(route); ; idle = undefined) {
     let connection = idle;
     try {
       connection ??= await connections.open(route);
-      const { response, whole } = await transfer(connection, route, request, onHead, results);
-      if (whole) connections.giveBack(route, connection);
-      else connection.destroy();
-      return response;
+      return await send(connection);
     } catch (error) {
       connection?.destroy();
       if (idle && maySendAgain(request, error)) continue;
-      const failure = networkFailure('HTTP', route.url.host, error, scope.signal);
+      const failure = networkFailure('HTTP', route.url.host, error, route.scope.signal);
       throw connection && codeOf(error) !== UNSENT ? afterSending(request, failure) : failure;
     }
   }
 }
 
 /** An origin may close an idle connection as we write to it. Only a read may go out twice. */
-export function maySendAgain({ method }: HttpRequest, error: unknown): boolean {
+function maySendAgain({ method }: HttpRequest, error: unknown): boolean {
   const code = codeOf(error) ?? '';
   return code === UNSENT || (DROPPED.test(code) && (method === 'GET' || method === 'HEAD'));
 }

@@ -1,14 +1,14 @@
 import { onAbort } from '../../contract/abort.ts';
-import { codeOf, Failure } from '../../contract/failure.ts';
+import { Failure } from '../../contract/failure.ts';
 import { httpTarget } from '../../policy/target.ts';
 import type { Settings } from '../../store/config-file.ts';
 import { networkFailure } from '../faults.ts';
 import { chargeHost, clear, clientCertificateFor } from '../guard.ts';
 import { proxyFor } from '../proxy.ts';
 import type { Scope } from '../scope.ts';
-import { type Connection, UNSENT } from './connection.ts';
+import type { Connection } from './connection.ts';
 import { type Connections, openConnections } from './connections.ts';
-import { afterSending, joinFields, maySendAgain, outgoingFor } from './exchange.ts';
+import { afterSending, joinFields, outgoingFor, overConnection } from './exchange.ts';
 import type { Headers, HttpRequest } from './message.ts';
 import { messageMeter } from './message-meter.ts';
 import type { Route } from './route.ts';
@@ -50,19 +50,9 @@ export function openStreams(): Streams {
       await chargeHost(scope, clearance);
       const client = clientCertificateFor(scope, clearance);
       const route = { scope, url, clearance, proxy, client, timing: {} };
-
-      for (let idle = connections.reuse(route); ; idle = undefined) {
-        let connection = idle;
-        try {
-          connection ??= await connections.open(route);
-          return await transfer(connections, connection, route, request);
-        } catch (error) {
-          connection?.destroy();
-          if (idle && maySendAgain(request, error)) continue;
-          const failure = networkFailure('HTTP', url.host, error, scope.signal);
-          throw connection && codeOf(error) !== UNSENT ? afterSending(request, failure) : failure;
-        }
-      }
+      return overConnection(connections, route, request, (connection) =>
+        transfer(connections, connection, route, request),
+      );
     },
     close: () => current?.connections.close(),
   };

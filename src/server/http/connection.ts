@@ -7,8 +7,8 @@ import {
   type Transport,
 } from '@modelcontextprotocol/server';
 import { openNumbered } from '../../contract/numbered.ts';
+import { batchProblem, classify, errorReply, gatherReplies, invalidRequest } from '../json-rpc.ts';
 import { SERVER_ERROR } from '../replies.ts';
-import { batchProblem, classify, errorReply, gatherReplies } from '../stdio/json-rpc.ts';
 
 /** The way back to the sender of a message. */
 export interface Outlet {
@@ -89,8 +89,7 @@ export function openConnection({ serve, pooled }: Options): Connection {
 
   function receiveBatch(values: unknown[], outlet: Outlet): void {
     const problem = batchProblem(values, revision);
-    const { InvalidRequest } = ProtocolErrorCode;
-    if (problem) return outlet.answer(errorReply(null, InvalidRequest, 'Invalid Request', problem));
+    if (problem) return outlet.answer(invalidRequest(null, problem));
     gatherReplies(
       values,
       (value, answer) => receiveOne(value, { push: (message) => outlet.push(message), answer }),

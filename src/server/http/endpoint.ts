@@ -7,7 +7,7 @@ import {
 import type { Engine } from '../../engine/engine.ts';
 import { isRecord } from '../../schema/json-schema.ts';
 import type { Token } from '../../store/tokens.ts';
-import { isRequestId } from '../stdio/json-rpc.ts';
+import { isRequestId } from '../json-rpc.ts';
 import { adoptTraceHeaders } from '../telemetry/trace-headers.ts';
 import type { Backlog } from './backlog.ts';
 import type { Client, Clients } from './clients.ts';

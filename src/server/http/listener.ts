@@ -18,7 +18,7 @@ import { type Access, authenticate, checkSite, inUrl } from './access.ts';
 import { openBacklog } from './backlog.ts';
 import { type Clients, openClients } from './clients.ts';
 import { METHODS, openEndpoint, refuse } from './endpoint.ts';
-import { type Monitoring, openMonitorRoutes } from './monitor-routes.ts';
+import { type Monitoring, openMonitorRoutes, pathOf } from './monitor-routes.ts';
 import { Refusal, unavailable } from './refusal.ts';
 
 export interface ListenOptions {
@@ -72,9 +72,9 @@ export async function listen(options: ListenOptions): Promise<Listener> {
     options.monitoring && openMonitorRoutes({ ...options, ...shared }, options.monitoring);
   const webSockets = lazy(async () => (await import('./websocket.ts')).openWebSockets(shared));
 
-  function admit({ url = '', headers }: IncomingMessage) {
-    if (url.split('?', 1)[0] !== PATH) throw new Refusal(404, `MCP is served at ${PATH}.`);
-    const token = authenticate(access, tokens, headers);
+  function admit(request: IncomingMessage) {
+    if (pathOf(request) !== PATH) throw new Refusal(404, `MCP is served at ${PATH}.`);
+    const token = authenticate(access, tokens, request.headers);
     if (closed) throw unavailable(closed);
     return token;
   }

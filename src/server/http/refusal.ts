@@ -1,4 +1,5 @@
 import type { RequestId } from '@modelcontextprotocol/server';
+import { errorReply } from '../json-rpc.ts';
 import { SERVER_ERROR } from '../replies.ts';
 
 /** An HTTP request that is turned away before it reaches a server. */
@@ -17,7 +18,7 @@ export class Refusal extends Error {
 
   reply(id: RequestId | null = null): object {
     const { code = SERVER_ERROR, data } = this.more;
-    return { jsonrpc: '2.0', id, error: { code, message: this.message, data } };
+    return errorReply(id, code, this.message, data);
   }
 }
 

@@ -1,11 +1,10 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { ProtocolErrorCode } from '@modelcontextprotocol/server';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { stringifyExactly } from '../../contract/exact-json.ts';
 import type { Token } from '../../store/tokens.ts';
+import { errorReply, isRequestId, parseError } from '../json-rpc.ts';
 import { SERVER_ERROR } from '../replies.ts';
-import { errorReply, isRequestId } from '../stdio/json-rpc.ts';
 import type { Backlog } from './backlog.ts';
 import { type Client, type Clients, REVOKED } from './clients.ts';
 import type { Outlet } from './connection.ts';
@@ -55,8 +54,7 @@ export function openWebSockets({ clients, backlog, maxBodyBytes, whyClosed }: Op
       try {
         value = JSON.parse(data.toString()) as typeof value;
       } catch {
-        const hint = 'Send one JSON value in each message.';
-        return outlet.answer(errorReply(null, ProtocolErrorCode.ParseError, 'Parse error', hint));
+        return outlet.answer(parseError('Send one JSON value in each message.'));
       }
       const closed = whyClosed();
       if (closed && value?.method && isRequestId(value.id)) {

@@ -1,22 +1,19 @@
 import type { Readable, Writable } from 'node:stream';
-import {
-  type JSONRPCMessage,
-  ProtocolErrorCode,
-  type RequestId,
-  type Transport,
-} from '@modelcontextprotocol/server';
+import type { JSONRPCMessage, RequestId, Transport } from '@modelcontextprotocol/server';
 import { splitLines } from '../../contract/line-splitter.ts';
 import { lineWriter } from '../../contract/line-writer.ts';
 import { soon } from '../../store/batch.ts';
-import { SERVER_ERROR } from '../replies.ts';
 import {
   type Answer,
   batchProblem,
   classify,
   errorReply,
   gatherReplies,
+  invalidRequest,
   isRequestId,
-} from './json-rpc.ts';
+  parseError,
+} from '../json-rpc.ts';
+import { SERVER_ERROR } from '../replies.ts';
 
 const MAX_LINE_MEGABYTES = 16;
 /** Past this much unread output, no more requests are read until the client catches up. */
@@ -74,8 +71,7 @@ export function lineTransport(input: Readable, output: Writable): Transport {
 
   function receiveBatch(values: unknown[]): void {
     const problem = batchProblem(values, revision);
-    if (problem)
-      write(errorReply(null, ProtocolErrorCode.InvalidRequest, 'Invalid Request', problem));
+    if (problem) write(invalidRequest(null, problem));
     else gatherReplies(values, receive, writeReply);
   }
 
@@ -85,23 +81,14 @@ export function lineTransport(input: Readable, output: Writable): Transport {
       try {
         value = JSON.parse(text);
       } catch {
-        return write(
-          errorReply(
-            null,
-            ProtocolErrorCode.ParseError,
-            'Parse error',
-            'Send one JSON value a line.',
-          ),
-        );
+        return write(parseError('Send one JSON value a line.'));
       }
       if (Array.isArray(value)) receiveBatch(value);
       else receive(value, writeReply);
     },
     overflow(start) {
       const reason = `A line may be at most ${MAX_LINE_MEGABYTES} MB.`;
-      write(
-        errorReply(leadingId(start), ProtocolErrorCode.InvalidRequest, 'Invalid Request', reason),
-      );
+      write(invalidRequest(leadingId(start), reason));
     },
   });
 

@@ -3,7 +3,7 @@
 export const MAX_CHARACTER_BYTES = 4;
 
 /** The most that one byte can become: a control character is written as \u0001. */
-export const MAX_GROWTH = 6;
+const MAX_GROWTH = 6;
 
 export function weigh(value: unknown): number {
   return Buffer.byteLength(JSON.stringify(value));

@@ -5,8 +5,8 @@ import {
   ProtocolErrorCode,
   type RequestId,
 } from '@modelcontextprotocol/server';
-import { isTooDeep, TOO_DEEP } from '../../contract/nesting.ts';
-import { isRecord } from '../../schema/json-schema.ts';
+import { isTooDeep, TOO_DEEP } from '../contract/nesting.ts';
+import { isRecord } from '../schema/json-schema.ts';
 
 export type Incoming =
   | { kind: 'request'; message: JSONRPCRequest }
@@ -20,9 +20,18 @@ export type Answer = (reply?: object) => void;
 const MAX_BATCH = 1000;
 const BATCH_REVISION = '2025-03-26';
 
-export function errorReply(id: RequestId | null, code: number, message: string, data?: string) {
+export function errorReply(id: RequestId | null, code: number, message: string, data?: unknown) {
   return { jsonrpc: '2.0', id, error: { code, message, data } };
 }
+
+export const invalidRequest = (id: RequestId | null, reason: string) =>
+  errorReply(id, ProtocolErrorCode.InvalidRequest, 'Invalid Request', reason);
+
+export const parseError = (hint: string) =>
+  errorReply(null, ProtocolErrorCode.ParseError, 'Parse error', hint);
+
+const invalidParams = (id: RequestId | null, reason: string) =>
+  errorReply(id, ProtocolErrorCode.InvalidParams, 'Invalid params', reason);
 
 export function isRequestId(id: unknown): id is RequestId {
   return typeof id === 'string' || Number.isSafeInteger(id);
@@ -31,10 +40,10 @@ export function isRequestId(id: unknown): id is RequestId {
 /** The SDK drops whatever is not exactly JSON-RPC without a word, so mend it or answer it here. */
 export function classify(value: unknown): Incoming {
   const { jsonrpc = '2.0', id, method, params } = isRecord(value) ? value : {};
-  const invalid = (reason: string, code = ProtocolErrorCode.InvalidRequest): Incoming => {
-    const title = code === ProtocolErrorCode.InvalidRequest ? 'Invalid Request' : 'Invalid params';
-    return { kind: 'invalid', reply: errorReply(isRequestId(id) ? id : null, code, title, reason) };
-  };
+  const invalid = (reason: string, refuse = invalidRequest): Incoming => ({
+    kind: 'invalid',
+    reply: refuse(isRequestId(id) ? id : null, reason),
+  });
 
   if (!isRecord(value)) return invalid('A request is a JSON object.');
   if (method === undefined && ('result' in value || 'error' in value)) {
@@ -47,17 +56,16 @@ export function classify(value: unknown): Incoming {
   if (id === undefined) return { kind: 'unanswered', message: body };
   if (!isRequestId(id)) return invalid('id must be a string or an integer.');
 
-  const { InvalidParams } = ProtocolErrorCode;
   const message = { id, ...body };
   // JSON-RPC libraries send an empty list when there are no parameters.
   const hasNone = params == null || (Array.isArray(params) && params.length === 0);
   if (hasNone) return { kind: 'request', message };
-  if (!isRecord(params)) return invalid('params must be an object.', InvalidParams);
+  if (!isRecord(params)) return invalid('params must be an object.', invalidParams);
   // A tool's arguments are refused on the call path, which audits that.
   if (isTooDeep(method === 'tools/call' ? params._meta : params))
-    return invalid(`params is ${TOO_DEEP}.`, InvalidParams);
+    return invalid(`params is ${TOO_DEEP}.`, invalidParams);
   if ('_meta' in params && !isJSONRPCRequest(message)) {
-    return invalid('params._meta is malformed.', InvalidParams);
+    return invalid('params._meta is malformed.', invalidParams);
   }
   return { kind: 'request', message };
 }
