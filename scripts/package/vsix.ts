@@ -5,6 +5,8 @@ import { createVSIX, listFiles, PackageManager } from '@vscode/vsce';
 import manifest from '../../package.json';
 import { filesFor, type Target } from './targets.ts';
 
+const FOR_DEVELOPMENT = ['scripts', 'allowScripts', 'devDependencies'];
+
 export interface VsixOptions {
   /** The folder to write to. */
   out: string;
@@ -44,8 +46,8 @@ export async function writeVsix(target: Target | 'universal', options: VsixOptio
 
 function shippedManifest(address: string | undefined): string {
   const repository = address ? { type: 'git', url: `${address}.git` } : undefined;
-  const shipped = { ...manifest, repository, scripts: undefined, devDependencies: undefined };
-  return JSON.stringify(shipped, null, 2);
+  const shipped = Object.entries(manifest).filter(([key]) => !FOR_DEVELOPMENT.includes(key));
+  return JSON.stringify({ ...Object.fromEntries(shipped), repository }, null, 2);
 }
 
 /** The editor shows only pictures from the web. It would draw a packed or inlined one as broken. */
