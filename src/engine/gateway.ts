@@ -18,6 +18,7 @@ import { type Reading, toolFor } from '../upstream/requests.ts';
 import type { HostedServer } from '../upstream/server.ts';
 import { withoutSlips } from '../upstream/slips.ts';
 import { type HostedTools, hostedTools } from '../upstream/tools/adapt.ts';
+import { PAUSED } from './parts.ts';
 import { createRegistry, listingOf } from './registry.ts';
 
 export type Gateway = ReturnType<typeof openGateway>;
@@ -108,8 +109,7 @@ export function openGateway(premises: Premises, onChange: () => void) {
         .servers()
         .find(({ key, setting, offer }) => !offer && mayBeOf(key, setting, name));
       if (!server) return undefined;
-      if (config.paused)
-        return new Failure('DENIED', 'The user has paused all tools. Tell them, and wait.');
+      if (config.paused) return new Failure('DENIED', PAUSED);
       const starting = `The server ${server.key} is still starting, so the call was not sent. Try again.`;
       return server.failure() ?? new Failure('TIMEOUT', starting);
     },

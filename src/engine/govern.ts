@@ -10,7 +10,7 @@ import type { Settings } from '../store/config-file.ts';
 import { type Clock, type Disclosure, roundMs, type ToolResult } from '../tools/tool.ts';
 import { contextFor } from './context.ts';
 import { underDeadline } from './deadline.ts';
-import { type Admitted, type Parts, usable } from './parts.ts';
+import { type Admitted, PAUSED, type Parts, usable } from './parts.ts';
 import { holdToProfile } from './profile.ts';
 import { limitOf } from './registry.ts';
 
@@ -96,7 +96,7 @@ function asGiven(input: unknown, given: unknown): unknown {
 
 function checkSwitches(scope: Scope, tool: string): void {
   const { paused, tools } = scope.settings.config;
-  if (paused) throw refusal(scope, 'paused', 'The user has paused all tools. Tell them, and wait.');
+  if (paused) throw refusal(scope, 'paused', PAUSED);
   if (tools[tool] === 'off') {
     const message = `${tool} is switched off. The user can turn it on in the tools setting.`;
     throw refusal(scope, `tools.${tool}`, message);

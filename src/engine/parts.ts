@@ -63,6 +63,8 @@ export interface Parts {
   nextRequestId(): string;
 }
 
+export const PAUSED = 'The user has paused all tools. Tell them, and wait.';
+
 /** Refuses the call if the settings are broken. */
 export function usable(home: Home, settings: Outcome<Settings>): Settings {
   if (settings.ok) return settings.value;

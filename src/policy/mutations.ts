@@ -1,9 +1,8 @@
 import type { Outcome } from '../config/parse.ts';
 import type { Config } from '../config/schema.ts';
-import { messageOf } from '../contract/failure.ts';
 import { fixedAddresses } from './address.ts';
 import { matches } from './match.ts';
-import { redactText } from './redact.ts';
+import { notARule } from './network-policy.ts';
 import { parseRule, type Rule } from './rule.ts';
 import type { HttpTarget } from './target.ts';
 
@@ -13,8 +12,7 @@ export async function compileMutationRules(graphql: Config['graphql']): Promise<
     try {
       rules.push(await parseRule(text, 'allow'));
     } catch (error) {
-      const message = `("${redactText(text)}") is not a rule: ${messageOf(error)}.`;
-      return { ok: false, problems: [{ place: ['graphql', 'allowMutations', index], message }] };
+      return { ok: false, problems: [notARule(['graphql', 'allowMutations', index], text, error)] };
     }
   }
   return { ok: true, value: rules };

@@ -16,6 +16,10 @@ export interface NetworkPolicy {
   clientCertificates: readonly (Rule & { cert: string; key?: string })[];
 }
 
+export function notARule(place: Place, text: string, error: unknown): Problem {
+  return { place, message: `("${redactText(text)}") is not a rule: ${messageOf(error)}.` };
+}
+
 /** One bad rule fails the whole policy: leaving out a deny rule would widen access. */
 export async function compilePolicy(
   network: Config['network'],
@@ -29,8 +33,7 @@ export async function compilePolicy(
       try {
         rules.push({ ...extra, ...(await parseRule(text, effect)) });
       } catch (error) {
-        const message = `("${redactText(text)}") is not a rule: ${messageOf(error)}.`;
-        problems.push({ place: ['network', ...place], message });
+        problems.push(notARule(['network', ...place], text, error));
       }
     }
     return rules;

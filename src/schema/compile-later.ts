@@ -1,14 +1,15 @@
 import type { Check } from './check.ts';
 import { compileNow, requireSchema } from './compile-now.ts';
 import { isRecord, type Place, type Problem, type Schema } from './json-schema.ts';
+import { recordIn } from './json-value.ts';
 
 /** The keywords that compile whenever the meta-schema takes them. `$ref` or `pattern` may not. */
-const SURE = new Set([
-  ...['title', 'description', 'examples', 'default', 'format', 'deprecated'],
-  ...['type', 'enum', 'const', 'required', 'properties', 'additionalProperties', 'items'],
-  ...['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum'],
-  ...['minLength', 'maxLength', 'minItems', 'maxItems'],
-]);
+const SURE = new Set(
+  `title description examples default format deprecated type enum const required properties
+  additionalProperties items anyOf oneOf minimum maximum exclusiveMinimum exclusiveMaximum
+  multipleOf minLength maxLength minItems maxItems uniqueItems`.split(/\s+/),
+);
+const NESTING = ['items', 'additionalProperties', 'anyOf', 'oneOf'];
 
 /**
  * As `compileNow`, and throws for the same schemas. A compile takes half a millisecond, which
@@ -34,14 +35,14 @@ export function problemsInDefaults(root: Schema): Problem[] {
   });
 }
 
-/** A schema, and those of its members and items at any depth. */
+/** A schema, and those of its members, items and choices at any depth. */
 function partsOf(schema: unknown, place: Place = []): { place: Place; schema: Schema }[] {
   if (Array.isArray(schema)) return schema.flatMap((item, at) => partsOf(item, [...place, at]));
   if (!isRecord(schema)) return [];
-  const members = Object.entries(isRecord(schema.properties) ? schema.properties : {});
+  const members = Object.entries(recordIn(schema.properties));
   return [
     { place, schema },
     ...members.flatMap(([name, member]) => partsOf(member, [...place, 'properties', name])),
-    ...['items', 'additionalProperties'].flatMap((key) => partsOf(schema[key], [...place, key])),
+    ...NESTING.flatMap((key) => partsOf(schema[key], [...place, key])),
   ];
 }

@@ -6,8 +6,18 @@ import { httpTarget } from '../../src/policy/target.ts';
 import { fc } from '../support/property.ts';
 
 const RULES = [
-  ...['*', 'a.test', 'a.test:8443', '*.a.test', 'localhost', '10.0.0.0/8', '127.0.0.1'],
-  ...['POST a.test', 'https://a.test/x', '/^b\\./', '/:8443$/', '/^https://a.test/y/'],
+  '*',
+  'a.test',
+  'a.test:8443',
+  '*.a.test',
+  'localhost',
+  '10.0.0.0/8',
+  '127.0.0.1',
+  'POST a.test',
+  'https://a.test/x',
+  '/^b\\./',
+  '/:8443$/',
+  '/^https://a.test/y/',
 ];
 
 // Nothing here is dialled or looked up.

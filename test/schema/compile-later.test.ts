@@ -17,12 +17,13 @@ const value = fc.constantFrom<unknown>(
 );
 const keyword = fc.constantFrom(
   ...'type enum const default format required minimum maxLength examples'.split(' '),
-  ...'pattern $ref $id nullable items additionalProperties'.split(' '),
+  ...'pattern $ref $id nullable oneOf uniqueItems multipleOf items additionalProperties'.split(' '),
 );
 const leaf = fc.dictionary(keyword, value, { maxKeys: 2, noNullPrototype: true });
 const schemas = fc.oneof(
   leaf.map((a) => ({ properties: { a } })),
   leaf.map((items) => ({ properties: { a: { items } } })),
+  leaf.map((choice) => ({ properties: { a: { anyOf: [choice] } } })),
   leaf.map((additionalProperties) => ({ additionalProperties })),
 );
 

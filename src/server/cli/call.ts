@@ -24,9 +24,10 @@ export async function call(launch: Launch, tool: string, json: string): Promise<
   try {
     const outcome = await run(launch, tool, input);
     if (outcome instanceof Failure) throw outcome;
-    const { isError, content = [], structuredContent } = toCallResult(outcome);
+    const { isError, structuredContent, ...result } = toCallResult(outcome);
+    // A hosted server's tool may give no content, or no structured result.
+    const content = result.content ?? [];
     if (isError) throw fromText(content[0]?.type === 'text' ? content[0].text : '');
-    // A hosted server's tool may have no structured result.
     await print(JSON.stringify(structuredContent ?? { content }, null, 2));
   } finally {
     // Explicit, since a DNS query cannot be cancelled and would hold the process.

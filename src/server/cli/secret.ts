@@ -1,9 +1,8 @@
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import { Failure, messageOf } from '../../contract/failure.ts';
-import { brokenSettings } from '../../engine/parts.ts';
+import { usable } from '../../engine/parts.ts';
 import type { Source } from '../../policy/secrets.ts';
-import { formatProblem } from '../../schema/json-schema.ts';
 import { openConfigFile } from '../../store/config-file.ts';
 import type { Home } from '../../store/home.ts';
 import { deleteSecret, storeSecret } from '../../store/secrets/manage.ts';
@@ -35,9 +34,7 @@ export async function removeSecret(home: Home, name: string): Promise<void> {
 
 /** Reads no value from the keychain and runs no helper. */
 export async function listSecrets(home: Home): Promise<void> {
-  const settings = await openConfigFile(home).read();
-  if (!settings.ok) throw brokenSettings(home, settings.problems.map(formatProblem));
-  const { secrets } = settings.value;
+  const { secrets } = usable(home, await openConfigFile(home).read());
   const rows = [...new Set([...secrets.keys(), ...storedNames(home)])].map((name) => {
     const secret = secrets.get(name);
     const origins = secret?.origins.map(({ text }) => text).join(', ') ?? '(not in the settings)';

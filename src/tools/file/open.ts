@@ -6,7 +6,6 @@ import {
   decideOnSpelling,
   type FileDecision,
   type FileFacts,
-  type FilePolicy,
 } from '../../policy/files.ts';
 import type { ToolContext } from '../tool.ts';
 import { filePolicy, locate, meaningsOf, withRootsFollowed } from './locate.ts';

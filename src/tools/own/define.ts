@@ -5,6 +5,7 @@ import { lazy } from '../../contract/lazy.ts';
 import { compileLater, problemsInDefaults } from '../../schema/compile-later.ts';
 import { compileNow } from '../../schema/compile-now.ts';
 import type { Place, Problem } from '../../schema/json-schema.ts';
+import { valueAt } from '../../schema/json-value.ts';
 import { prepare } from '../prepare.ts';
 import { COMMAND_OUTPUT, discloseTemplate, runTemplate } from '../run-command/template.ts';
 import { compileCall } from '../template/call.ts';
@@ -82,13 +83,8 @@ export function defineOwnTool(
     inputSchema,
     check,
     // With every name, given or not, so that no slot finds a member of Object's prototype.
-    plan: (input) =>
-      plan(Object.fromEntries(inputs.map((key) => [key, ownMember(input as Values, key)]))),
+    plan: (input) => plan(Object.fromEntries(inputs.map((key) => [key, valueAt(input, [key])]))),
   };
-}
-
-function ownMember(values: Values, key: string): unknown {
-  return Object.hasOwn(values, key) ? values[key] : undefined;
 }
 
 function behaviourOf(

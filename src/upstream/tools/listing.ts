@@ -1,5 +1,6 @@
 import type { Offered } from '../../contract/upstream.ts';
 import { isRecord } from '../../schema/json-schema.ts';
+import { pointedAt } from '../../schema/json-value.ts';
 
 type Node = Record<string, unknown>;
 
@@ -53,21 +54,11 @@ function faultIn({ properties = {}, required = [] }: Node): string | undefined {
   return isNames ? undefined : 'has a required that is not a list of names';
 }
 
-/** What a `$ref` within the document points at. */
-export function resolved(ref: string, root: Node): unknown {
-  if (ref !== '#' && !ref.startsWith('#/')) return undefined;
-  const steps = ref.split('/').slice(1);
-  return steps.reduce<unknown>(
-    (node, step) => (node as Node | undefined)?.[step.replaceAll('~1', '/').replaceAll('~0', '~')],
-    root,
-  );
-}
-
 /** Clients compile every output schema as they list, and one dangling reference fails them all. */
 function refsResolve(node: unknown, root: Node): boolean {
   if (typeof node !== 'object' || node === null) return true;
   const { $ref } = node as Node;
-  if (typeof $ref === 'string' && resolved($ref, root) === undefined) return false;
+  if (typeof $ref === 'string' && pointedAt(root, $ref) === undefined) return false;
   return Object.values(node).every((member) => refsResolve(member, root));
 }
 
@@ -86,7 +77,7 @@ function flattened(schema: Node, root: Node, budget = { branches: 200 }): Node {
     return flattened(branch, root, budget);
   }
   const listOf = (branches: unknown) => [branches ?? []].flat().map(flatten);
-  const target = typeof $ref === 'string' ? [flatten(resolved($ref, root))] : [];
+  const target = typeof $ref === 'string' ? [flatten(pointedAt(root, $ref))] : [];
   const always = [own, ...target, ...listOf(allOf)];
   const either = [...listOf(oneOf), ...listOf(anyOf)];
 
