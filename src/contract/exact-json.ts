@@ -1,4 +1,4 @@
-import { MAX_NESTING, membersOf } from './nesting.ts';
+import { MAX_NESTING, someMember } from './nesting.ts';
 
 /*
  * JSON in which integers past 2^53 keep their digits. The values are those of JSON.parse, so that no
@@ -43,8 +43,7 @@ function hiding<T extends object>(toJSON: unknown, holder: T): T {
 function holdsRounded(value: unknown, room: number): boolean {
   if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER;
   if (typeof value !== 'object' || value === null || room === 0) return false;
-  for (const member of membersOf(value)) if (holdsRounded(member, room - 1)) return true;
-  return false;
+  return someMember(value, holdsRounded, room - 1);
 }
 
 /** lossless-json builds each string a character at a time, which takes gigabytes for a long one. */
