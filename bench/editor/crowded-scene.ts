@@ -1,7 +1,7 @@
 import type { Editor } from '../../test/editor/harness/editor.ts';
-import type { EditorWindow } from '../../test/editor/harness/window.ts';
+import type { EditorWindow, ViewName } from '../../test/editor/harness/window.ts';
 import { echoServer } from '../cases.ts';
-import { asAgent, type Scene, SIDEBAR, timeToOpen, timeToShow } from './scene.ts';
+import { asAgent, type Scene, timeToOpen, timeToShow, viewNamed } from './scene.ts';
 
 const HOSTED_TOOLS = 500;
 const RULES = 1000;
@@ -9,8 +9,10 @@ const RULES = 1000;
 /** Ten times the usual number of hosted tools and of rules. */
 export function crowdedScene(): Scene {
   const rules = Array.from({ length: RULES }, (_, index) => `api${index}.example.com`);
-  const showView = (window: EditorWindow, view: string, text: string) =>
-    timeToShow(window, [SIDEBAR, text], () => window.execute(`toolgate.${view}.focus`));
+  const showView = (window: EditorWindow, view: ViewName, text: string) =>
+    timeToShow(window, [viewNamed(view), text], () =>
+      window.execute(`toolgate.${view.toLowerCase()}.focus`),
+    );
 
   return {
     settings: {
@@ -24,17 +26,19 @@ export function crowdedScene(): Scene {
         under: 200,
         async measure(window, editor) {
           await listHosted(editor);
-          return showView(window, 'tools', 'http_request');
+          return showView(window, 'Tools', 'http_request');
         },
       },
       {
         title: '500 hosted tools, Servers view open and unfolded',
         async measure(window, editor) {
           await listHosted(editor);
-          const opened = await showView(window, 'servers', `${HOSTED_TOOLS} tools`);
+          const opened = await showView(window, 'Servers', `${HOSTED_TOOLS} tools`);
           await window.row('Servers', 'hosted').waitFor();
           const unfold = () => window.row('Servers', 'hosted').dispatchEvent('click');
-          return opened + (await timeToShow(window, [SIDEBAR, 'hosted_echo_0'], unfold));
+          return (
+            opened + (await timeToShow(window, [viewNamed('Servers'), 'hosted_echo_0'], unfold))
+          );
         },
       },
       {

@@ -4,10 +4,11 @@ import type { EditorWindow } from '../../test/editor/harness/window.ts';
 import { median } from '../measure.ts';
 import { MARKER } from '../records.ts';
 import type { Stage } from '../stage.ts';
-import { CLIENTS, fillAudit, RARE } from './audit-log.ts';
-import { asAgent, type Scene, SIDEBAR, timeToOpen, timeToShow } from './scene.ts';
+import { fillAudit, RARE } from './audit-log.ts';
+import { asAgent, type Scene, timeToOpen, timeToShow, viewNamed } from './scene.ts';
 
 const TIMED_CALLS = 10;
+const AUDIT_LOG = viewNamed('Audit Log');
 const FIGURES = 'main:has([aria-label="Calls"])';
 
 /** The editor's targets, with a million records in the audit. */
@@ -23,7 +24,7 @@ export function longLogScene({ origin }: Stage): Scene {
         await sleep(500 + 9 * times.length);
         const path = `/json/1000/call-${serial++}/`;
         const get = () => call({ name: 'http_request', arguments: { url: origin + path } }, MARKER);
-        times.push(await timeToShow(window, [SIDEBAR, path], get));
+        times.push(await timeToShow(window, [AUDIT_LOG, path], get));
       }
       return times;
     });
@@ -38,7 +39,7 @@ export function longLogScene({ origin }: Stage): Scene {
         title: 'a million records, sidebar open',
         under: 200,
         measure: (window) =>
-          timeToShow(window, [SIDEBAR, CLIENTS[0]], () =>
+          timeToShow(window, [AUDIT_LOG, 'http_request'], () =>
             window.execute('workbench.view.extension.toolgate'),
           ),
       },
@@ -72,7 +73,7 @@ async function search(window: EditorWindow, word: string, outcome: string): Prom
   await window.runCommand('Search Audit Log');
   await window.quickInput.getByText('every word').waitFor();
   await window.quickInput.locator('input[type=text]').fill(word);
-  const ms = await timeToShow(window, [SIDEBAR, outcome], () =>
+  const ms = await timeToShow(window, [AUDIT_LOG, outcome], () =>
     window.page.keyboard.press('Enter'),
   );
   await window.execute('toolgate.clearAuditFilter');

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Editor, Settings } from '../../test/editor/harness/editor.ts';
-import type { EditorWindow } from '../../test/editor/harness/window.ts';
+import type { EditorWindow, ViewName } from '../../test/editor/harness/window.ts';
 import { SERVER } from '../ours.ts';
 import { openSession, type Session } from '../session.ts';
 
@@ -20,9 +20,9 @@ export interface SceneRow {
   measure(window: EditorWindow, editor: Editor): Promise<number>;
 }
 
-export const SIDEBAR = '.part.sidebar';
-
 const PATIENCE_MS = 60_000;
+
+export const viewNamed = (name: ViewName) => `.pane:has(> .pane-header[aria-label^="${name}"])`;
 
 /** From `act` to the first frame in which an element of the workbench holds `text`. */
 export async function timeToShow(
