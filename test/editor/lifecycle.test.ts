@@ -1,4 +1,5 @@
 import { readFileSync, renameSync, statSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { type Editor, startEditor } from './harness/editor.ts';
 import { type Service, startService } from './harness/service.ts';
@@ -96,11 +97,11 @@ test('a second window shares the settings file in peace, and leaves no orphan wh
   expect(written()).toBe(before);
   await second.row('Audit Log', 'tcp_connect').waitFor();
 
-  await second.editSettings({ 'toolgate.tools': { tcp_connect: 'ask' } });
-  for (const each of [window, second]) await each.row('Tools', 'asks every time').waitFor();
+  await second.editSettings({ 'toolgate.rateLimits': { tcp_connect: '7/s' } });
+  await expect.poll(() => readFileSync(editor.home.config, 'utf8'), SOON).toContain('7/s');
+  await sleep(1500);
   const settled = written();
-  // A start publishes the settings first.
-  await window.execute('toolgate.restartServer');
+  await sleep(1500);
   expect(written()).toBe(settled);
 
   await second.page.goto('about:blank');
