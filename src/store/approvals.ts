@@ -38,8 +38,6 @@ export function questionsIn(home: Home): Notes<Question> {
   return notesIn(home.questions, ({ pid, expires }) => Date.now() < expires && isAlive(pid));
 }
 
-export type Grants = ReturnType<typeof grantsIn>;
-
 export function grantsIn(home: Home) {
   const notes = notesIn<Grant>(home.grants, ({ kind, expires }) => {
     // A clock that is set back must not lengthen a grant.

@@ -22,7 +22,7 @@ async function setUp() {
 
   const home = homeAt(`/proc/${holder.pid}/root${point}`);
   const origin = await faultOrigin();
-  configure(home, { ...origin.settings(), servers: { fx: fixture().entry } });
+  configure(home, { ...origin.settings('1000/h'), servers: { fx: fixture().entry } });
   const ballast = join(home.root, 'ballast');
   return {
     home,
@@ -40,7 +40,12 @@ async function setUp() {
       ]),
     fill(leftBytes = 0) {
       const { bavail, bsize } = statfsSync(home.root);
-      writeFileSync(ballast, Buffer.alloc(bavail * bsize - leftBytes));
+      try {
+        writeFileSync(ballast, Buffer.alloc(bavail * bsize - leftBytes));
+      } catch (error) {
+        // A server has taken a page meanwhile.
+        if (error.code !== 'ENOSPC') throw error;
+      }
     },
     free: () => rmSync(ballast),
   };
