@@ -14,7 +14,7 @@ import { format, printRow } from './table.ts';
 interface Served {
   clients: Session['call'][];
   pid: number | undefined;
-  close(): Promise<unknown>;
+  close(this: void): Promise<unknown>;
 }
 
 interface Gauge {
