@@ -34,8 +34,9 @@ export function crowdedScene(): Scene {
         async measure(window, editor) {
           await listHosted(editor);
           const opened = await showView(window, 'Servers', `${HOSTED_TOOLS} tools`);
-          await window.row('Servers', 'hosted').waitFor();
-          const unfold = () => window.row('Servers', 'hosted').dispatchEvent('click');
+          await window.row('Servers', 'hosted').locator('.monaco-tl-twistie').hover();
+          const { mouse } = window.page;
+          const unfold = () => mouse.down().then(() => mouse.up());
           return (
             opened + (await timeToShow(window, [viewNamed('Servers'), 'hosted_echo_0'], unfold))
           );

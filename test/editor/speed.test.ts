@@ -31,6 +31,7 @@ afterAll(async () => {
 test('on a million records, the views say what their figures cover', async () => {
   await window.row('Audit Log', CLIENTS[0]).waitFor();
   await window.view('Cache').getByText('last 1,000 calls').waitFor();
+  expect(await auditTitle()).toBe('last 1,000 calls');
 });
 
 test('a search covers all of them', async () => {
