@@ -103,6 +103,7 @@ test('a second window shares the settings file in peace, and leaves no orphan wh
   const settled = written();
   await sleep(1500);
   expect(written()).toBe(settled);
+  expect(readFileSync(editor.home.config, 'utf8')).toContain('7/s');
 
   await second.page.goto('about:blank');
   await expect.poll(() => commandLine(pid), SOON).toEqual([]);

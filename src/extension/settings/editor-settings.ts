@@ -1,5 +1,6 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { readFile } from 'node:fs/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { ConfigurationTarget, Uri, workspace } from 'vscode';
 import type { Home } from '../../store/home.ts';
 import { isPausedIn, setPaused } from '../../store/pause.ts';
@@ -41,12 +42,15 @@ export function followEditorSettings(home: Home, globalStorage: Uri): EditorSett
   const inTurn = serial();
   const values = () => ({ ...userValues(userValue), ...(isPausedIn(home) && { paused: true }) });
 
+  const readText = () => readFile(file, 'utf8').catch(() => '');
+  let publishedText = '';
+
   const publishLatest = () =>
     inTurn(async () => {
-      const text = await readFile(file, 'utf8').catch(() => '');
+      publishedText = await readText();
       // The validator is a third of the extension, and activation need not wait for it.
       const { publish } = await import('./publish.ts');
-      const outcome = await publish(home, withEditorProxy(values(), userValue), text);
+      const outcome = await publish(home, withEditorProxy(values(), userValue), publishedText);
       showPaused(outcome.paused);
       published.set(outcome);
       return outcome;
@@ -57,11 +61,22 @@ export function followEditorSettings(home: Home, globalStorage: Uri): EditorSett
       void publishLatest();
   });
 
-  // Breaking or mending the syntax need not change a value, and then the editor says nothing.
-  const watched = [file, home.paused];
-  const onFileChange = () => void publishLatest();
-  for (const path of watched)
-    watchFile(path, { interval: WATCH_INTERVAL_MS, persistent: false }, onFileChange);
+  /**
+   * Breaking or mending the syntax need not change a value, and then the editor says nothing. No
+   * other change of the file counts: this window may not have read it yet, and would undo it.
+   */
+  async function publishIfDamageChanged(): Promise<void> {
+    const { damageIn } = await import('./damage.ts');
+    const damage = damageIn(await readText());
+    if (!isDeepStrictEqual(damage, damageIn(publishedText))) await publishLatest();
+  }
+
+  const watched = new Map([
+    [file, () => void publishIfDamageChanged()],
+    [home.paused, () => void publishLatest()],
+  ]);
+  for (const [path, listener] of watched)
+    watchFile(path, { interval: WATCH_INTERVAL_MS, persistent: false }, listener);
 
   async function update(key: string, edit: (value: unknown) => unknown): Promise<void> {
     const id = `${SECTION}.${key}`;
@@ -89,7 +104,7 @@ export function followEditorSettings(home: Home, globalStorage: Uri): EditorSett
     },
     dispose() {
       subscription.dispose();
-      for (const path of watched) unwatchFile(path, onFileChange);
+      for (const [path, listener] of watched) unwatchFile(path, listener);
     },
   };
 }
