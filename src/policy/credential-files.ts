@@ -15,14 +15,18 @@ const KINDS: Record<string, RegExp[]> = {
     /\.?credentials(?:\.(?:json|toml|ya?ml|tfrc\.json))?|\.?secrets\.(?:json|toml|ya?ml)/,
     /[^/]*\.tfstate(?:\.backup)?|kubeconfig|\.claude\.json|\.codex\/auth\.json/,
     /[^/]*\.tfvars(?:\.json)?|\.terraformrc|client_secrets?(?:_[^/]*)?\.json|\.secrets/,
-    /\.(?:boto|dockercfg|mylogin\.cnf|pg_service\.conf)|secring\.gpg/,
+    /\.(?:boto|dockercfg|mylogin\.cnf|pg_service\.conf)|secring\.gpg|pgpass\.conf/,
     /\.docker\/config\.json|\.m2\/settings\.xml|etc\/g?shadow-?/,
   ],
   'in a folder of credentials': [
     /(?:\.(?:ssh|gnupg|aws|azure|kube|password-store)|\.config\/(?:gh|gcloud|op))\/[^]+/,
     /(?:Library\/Keychains|\.local\/share\/keyrings|run\/secrets)\/[^]+/,
+    /AppData\/(?:Roaming|Local)\/(?:gcloud|GitHub CLI|Microsoft\/(?:Credentials|Protect|Vault))\/[^]+/,
   ],
-  'a shell history': [/\.(?:bash|zsh|psql|mysql|python|node_repl)_history/],
+  'a shell history': [
+    /\.(?:bash|zsh|psql|mysql|python|node_repl)_history/,
+    /PSReadLine\/[^/]+_history\.txt/,
+  ],
   "a process's memory or environment": [/proc\/\d+\/(?:task\/\d+\/)?(?:environ|cmdline|mem)/],
 };
 

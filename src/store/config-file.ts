@@ -7,6 +7,7 @@ import { compilePolicy, type NetworkPolicy } from '../policy/network-policy.ts';
 import { compileSecrets, type Secrets } from '../policy/secrets.ts';
 import type { Problem } from '../schema/json-schema.ts';
 import { batched } from './batch.ts';
+import { replaceFile } from './held-files.ts';
 import { type Home, makeDirectory, OWNER_ONLY_FILE } from './home.ts';
 import { ABSENT, stampOf } from './stamp.ts';
 
@@ -89,8 +90,7 @@ export async function toSettings(config: Config, exposed = false): Promise<Outco
  * kept the last good copy would hide a revocation.
  */
 export async function writeConfigFile(home: Home, values: object, note: string): Promise<void> {
-  const { default: writeFile } = await import('write-file-atomic');
   const json = JSON.stringify({ version: CONFIG_VERSION, ...values }, null, 2);
   makeDirectory(home.root);
-  await writeFile(home.config, `// ${note}\n${json}\n`, { mode: OWNER_ONLY_FILE });
+  await replaceFile(home.config, `// ${note}\n${json}\n`, { mode: OWNER_ONLY_FILE });
 }

@@ -1,5 +1,6 @@
-import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { discard, whenFreeSync } from './held-files.ts';
 import { isAlive, makeDirectory, namesIn, OWNER_ONLY_FILE } from './home.ts';
 
 /** Small, short-lived notes that processes leave for each other, a JSON file each. */
@@ -27,33 +28,34 @@ export function notesIn<T>(directory: string, holds: (note: T) => boolean): Note
     }
   }
 
-  const remove = (id: string) => rmSync(pathOf(id), { force: true });
+  const remove = (id: string) => whenFreeSync(() => rmSync(pathOf(id), { force: true }));
 
   return {
     put(id, note) {
       makeDirectory(directory);
       writeFileSync(aside(id), JSON.stringify(note), { mode: OWNER_ONLY_FILE });
-      renameSync(aside(id), pathOf(id));
+      whenFreeSync(() => renameSync(aside(id), pathOf(id)));
     },
     get: (id) => read(pathOf(id)),
     take(id) {
       try {
-        renameSync(pathOf(id), aside(id));
+        whenFreeSync(() => renameSync(pathOf(id), aside(id)));
+        const note = read(aside(id));
+        // Windows renames by handle, so a rival can move it on from here, and has then won.
+        whenFreeSync(() => unlinkSync(aside(id)));
+        return note;
       } catch {
         return undefined;
       }
-      const note = read(aside(id));
-      rmSync(aside(id));
-      return note;
     },
     remove,
     list: () =>
       namesIn(directory).flatMap((name) => {
         const writer = /\.(\d+)\.tmp$/.exec(name)?.[1];
-        if (writer && !isAlive(Number(writer))) rmSync(join(directory, name), { force: true });
+        if (writer && !isAlive(Number(writer))) discard(join(directory, name));
         if (!name.endsWith('.json')) return [];
         const note = read(join(directory, name));
-        if (!note) rmSync(join(directory, name), { force: true });
+        if (!note) discard(join(directory, name));
         return note ? [note] : [];
       }),
   };

@@ -1,8 +1,9 @@
 import { createCipheriv, hash, randomBytes } from 'node:crypto';
-import { closeSync, openSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf, Failure } from '../contract/failure.ts';
+import { discard, statListed } from './held-files.ts';
 import { type Home, makeDirectory, namesIn, OWNER_ONLY_FILE } from './home.ts';
 import { needRoom } from './room.ts';
 
@@ -85,7 +86,7 @@ export function openResults(
           writeFileSync(fd, cipher.update(bytes));
         } catch (error) {
           // Nobody will read it, and it holds the last of the disk.
-          rmSync(path, { force: true });
+          discard(path);
           throw error;
         }
       },
@@ -160,12 +161,12 @@ function cipherAt(handle: string, offset: number) {
 function prune(home: Home): void {
   const files = namesIn(home.results).flatMap((name) => {
     const path = join(home.results, name);
-    const stats = statSync(path, { throwIfNoEntry: false });
+    const stats = statListed(path);
     return stats ? { path, size: stats.size, age: Date.now() - stats.mtimeMs } : [];
   });
   let room = KEEP_BYTES;
   for (const { path, size, age } of files.sort((a, b) => a.age - b.age)) {
     room -= Math.max(size, MIN_FILE_BYTES);
-    if (room < 0 || age > KEEP_MS) rmSync(path, { force: true });
+    if (room < 0 || age > KEEP_MS) discard(path);
   }
 }

@@ -1,6 +1,7 @@
-import { closeSync, fstatSync, openSync, readSync, rmSync, writeSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Rate } from '../config/rate.ts';
+import { discard } from './held-files.ts';
 import { type Home, makeDirectory, namesIn, OWNER_ONLY_FILE } from './home.ts';
 
 /*
@@ -142,6 +143,6 @@ function admit(times: number[], first: number, count: number, rate: Rate, time: 
 
 function removeExpired(home: Home, before: number): void {
   for (const name of namesIn(home.limits)) {
-    if (Number.parseInt(name, 10) < before) rmSync(join(home.limits, name), { force: true });
+    if (Number.parseInt(name, 10) < before) discard(join(home.limits, name));
   }
 }

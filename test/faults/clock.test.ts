@@ -2,6 +2,7 @@ import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { grantsIn } from '../../src/store/approvals.ts';
+import { whenFreeSync } from '../../src/store/held-files.ts';
 import { auditOf, scratchDirectory, scratchHome } from '../support/home.ts';
 import { cappedServer, faultOrigin } from './home-server.ts';
 
@@ -16,7 +17,7 @@ async function setUp(limit?, settings = {}) {
   /** Sets the servers' clock this far from the true time. */
   function shift(ms) {
     writeFileSync(`${file}.new`, String(ms));
-    renameSync(`${file}.new`, file);
+    whenFreeSync(() => renameSync(`${file}.new`, file));
   }
   shift(0);
   const another = () =>

@@ -3,6 +3,7 @@ import { connect } from 'node:net';
 import { describe, expect, test, vi } from 'vitest';
 import { scratchHome } from '../support/home.ts';
 import { logOf } from '../support/hosting.ts';
+import { onWindows } from '../support/platform.ts';
 import { rpc } from '../support/service.ts';
 import { answer, logged, verbatim } from '../support/verbatim.ts';
 import { cappedServer, cappedService, expectBoundedMemory } from './capped.ts';
@@ -27,19 +28,24 @@ describe('a client on stdio that stops reading', () => {
     await expectWell();
   }, 90_000);
 
-  test("misses a hosted server's flood of log messages, but not its answer", async () => {
-    const home = scratchHome({ servers: { v: verbatim() } });
-    const { child, call, expectWell } = cappedServer(home);
-    child.stdout.pause();
-    const last = { lines: [answer('{"content":[],"structuredContent":{}}')] };
-    void call('v_say', FLOOD).catch(() => {});
-    await vi.waitUntil(() => logOf(home, 'v').includes('All is sent.'), 60_000);
-    child.stdout.resume();
-    expect(await call('v_say', last)).toEqual({});
-    await expectWell();
-  }, 90_000);
+  // On Windows, Node's writes to stdout and stderr block the process until they are read.
+  test.skipIf(onWindows)(
+    "misses a hosted server's flood of log messages, but not its answer",
+    async () => {
+      const home = scratchHome({ servers: { v: verbatim() } });
+      const { child, call, expectWell } = cappedServer(home);
+      child.stdout.pause();
+      const last = { lines: [answer('{"content":[],"structuredContent":{}}')] };
+      void call('v_say', FLOOD).catch(() => {});
+      await vi.waitUntil(() => logOf(home, 'v').includes('All is sent.'), 60_000);
+      child.stdout.resume();
+      expect(await call('v_say', last)).toEqual({});
+      await expectWell();
+    },
+    90_000,
+  );
 
-  test('the log on stderr is served all the same', async () => {
+  test.skipIf(onWindows)('the log on stderr is served all the same', async () => {
     const { child, call, expectWell } = cappedServer(scratchHome(UNLIMITED));
     child.stderr.pause();
     for (let round = 0; round < 20; round++) {

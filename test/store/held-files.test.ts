@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { whenFree } from '../../src/store/held-files.ts';
+import { unlessHeld, whenFree, whenFreeSync } from '../../src/store/held-files.ts';
 
 const errorWith = (code) => Object.assign(new Error(code), { code });
 
@@ -24,4 +24,21 @@ test.each([
   const work = failing(code, 1);
   await expect(whenFree(work, platform)).rejects.toThrow(code);
   expect(work).toHaveBeenCalledOnce();
+});
+
+test('work that cannot await is repeated or given up, on Windows alone', () => {
+  const heldOnce = () =>
+    vi
+      .fn(() => 'done')
+      .mockImplementationOnce(() => {
+        throw errorWith('EPERM');
+      });
+  const work = heldOnce();
+  whenFreeSync(work, 'win32');
+  expect(work).toHaveLastReturnedWith('done');
+  expect(unlessHeld(heldOnce(), 'win32')).toBeUndefined();
+  for (const platform of ['linux', 'darwin'] as const) {
+    expect(() => whenFreeSync(heldOnce(), platform)).toThrow('EPERM');
+    expect(() => unlessHeld(heldOnce(), platform)).toThrow('EPERM');
+  }
 });

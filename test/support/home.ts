@@ -11,6 +11,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { newestCalls } from '../../src/store/audit/reader.ts';
+import { whenFreeSync } from '../../src/store/held-files.ts';
 import { homeAt } from '../../src/store/home.ts';
 
 /** A directory that is removed after the test. By its real path: /var is a link on macOS. */
@@ -30,7 +31,7 @@ export function scratchHome(config = undefined) {
 export function configure(home, config) {
   const isFile = typeof config === 'string' || Buffer.isBuffer(config);
   writeFileSync(`${home.config}.new`, isFile ? config : JSON.stringify(config));
-  renameSync(`${home.config}.new`, home.config);
+  whenFreeSync(() => renameSync(`${home.config}.new`, home.config));
 }
 
 /** Oldest first. */

@@ -5,6 +5,7 @@ import { pipeline } from 'node:stream/promises';
 import { type ExportFormat, exportText } from '../../store/audit/export.ts';
 import type { AuditFilter } from '../../store/audit/filter.ts';
 import { oldestCalls } from '../../store/audit/reader.ts';
+import { whenFree } from '../../store/held-files.ts';
 import { type Home, OWNER_ONLY_FILE } from '../../store/home.ts';
 
 export interface Export {
@@ -39,7 +40,7 @@ export async function exportCalls(home: Home, { filter, format, path, signal }: 
   const file = createWriteStream(partial, { mode: OWNER_ONLY_FILE });
   try {
     await pipeline(batches, file);
-    await rename(partial, path);
+    await whenFree(() => rename(partial, path));
   } finally {
     // A stream that fails early may still be opening its file.
     await new Promise((resolve) => file.close(resolve));

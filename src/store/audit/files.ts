@@ -1,6 +1,6 @@
-import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../../config/schema.ts';
+import { discard, statListed } from '../held-files.ts';
 import { type Home, isAlive, namesIn } from '../home.ts';
 
 export const DAY_MS = 86_400_000;
@@ -25,7 +25,7 @@ export function auditFileName(time: number, sequence: number): string {
 function statAuditFile(home: Home, name: string): AuditFile | undefined {
   const [, created, pid] = NAME.exec(name) ?? [];
   const path = join(home.audit, name);
-  const stats = pid && statSync(path, { throwIfNoEntry: false });
+  const stats = pid && statListed(path);
   if (!stats) return undefined;
   const { size, mtimeMs: modified } = stats;
   return { path, pid: Number(pid), size, created: Number(created), modified };
@@ -45,6 +45,6 @@ export function pruneAudit(home: Home, limits: Config['audit'], now: number): vo
     const age = now - modified;
     if (room >= 0 && age <= limits.maxDays * DAY_MS) continue;
     const inUse = size < FULL_FILE_BYTES && age < RECENT_MS && isAlive(pid);
-    if (!inUse) rmSync(path, { force: true });
+    if (!inUse) discard(path);
   }
 }

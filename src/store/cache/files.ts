@@ -1,7 +1,7 @@
-import { statSync } from 'node:fs';
 import { open, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { isRecord } from '../../schema/json-schema.ts';
+import { statListed } from '../held-files.ts';
 import { type Home, namesIn } from '../home.ts';
 
 /*
@@ -47,7 +47,7 @@ export function* cacheFiles(home: Home): Generator<CacheFile> {
   for (const resource of namesIn(home.cache).filter(isHash)) {
     for (const request of namesIn(join(home.cache, resource))) {
       const path = join(home.cache, resource, request);
-      const stats = statSync(path, { throwIfNoEntry: false });
+      const stats = statListed(path);
       if (!stats) continue;
       const { size, atimeMs, mtimeMs: written } = stats;
       yield { path, size, written, lastUsed: Math.max(atimeMs, written) };

@@ -13,6 +13,7 @@ import {
   type Pins,
 } from '../../policy/pins.ts';
 import { isRecord } from '../../schema/json-schema.ts';
+import { whenFreeSync } from '../held-files.ts';
 import { type Home, makeDirectory, OWNER_ONLY_FILE } from '../home.ts';
 import { fileNameOf } from './offers.ts';
 
@@ -78,7 +79,9 @@ export function pinsIn(home: Home) {
   const deciding = (decide: typeof accepting) => (key: string, shown: Offered[]) => {
     const pins = decide(read(key) ?? NO_PINS, shown);
     makeDirectory(home.pins);
-    writeFile.sync(pathOf(key), JSON.stringify(pins), { mode: OWNER_ONLY_FILE });
+    whenFreeSync(() =>
+      writeFile.sync(pathOf(key), JSON.stringify(pins), { mode: OWNER_ONLY_FILE }),
+    );
   };
 
   return {

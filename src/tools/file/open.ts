@@ -97,7 +97,9 @@ async function isAt(real: string, handle: FileHandle, opened: Stats): Promise<bo
   if (process.platform === 'linux') return readlinkSync(`/proc/self/fd/${handle.fd}`) === real;
   // Elsewhere a descriptor does not tell its path, so the path is looked up again.
   const [again, named] = await Promise.all([realpath(real), stat(real)]);
-  return again === real && named.dev === opened.dev && named.ino === opened.ino;
+  // On Windows 11, Node 22.12 to 22.16 give one file another `dev` by its path than by its handle.
+  const isSameDisk = process.platform === 'win32' || named.dev === opened.dev;
+  return again === real && isSameDisk && named.ino === opened.ino;
 }
 
 async function readHead(handle: FileHandle, size: number): Promise<Buffer> {
