@@ -1,4 +1,5 @@
 import { type ParseError, parse, printParseErrorCode, visit } from 'jsonc-parser';
+import { isTooDeep, TOO_DEEP } from '../contract/nesting.ts';
 import type { Problem } from '../schema/json-schema.ts';
 
 /** One with no place is a fault of syntax. */
@@ -7,8 +8,15 @@ export type Fault = Problem & { offset: number };
 /** Reads JSON that may have comments and trailing commas. */
 export function parseJsonc(text: string): { value: unknown; faults: Fault[] } {
   const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true });
-  return { value, faults: errors[0] ? [syntaxFault(errors[0])] : repeatedKeys(text) };
+  try {
+    const value: unknown = parse(text, errors, { allowTrailingComma: true });
+    if (!isTooDeep(value))
+      return { value, faults: errors[0] ? [syntaxFault(errors[0])] : repeatedKeys(text) };
+  } catch (error) {
+    // The parser recurses.
+    if (!(error instanceof RangeError)) throw error;
+  }
+  return { value: undefined, faults: [{ place: [], message: `is ${TOO_DEEP}.`, offset: 0 }] };
 }
 
 /** Both count from 1. */

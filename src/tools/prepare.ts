@@ -1,4 +1,5 @@
 import { type Failure, toFailure } from '../contract/failure.ts';
+import { isTooDeep } from '../contract/nesting.ts';
 import { type Check, checker } from '../schema/check.ts';
 import { formatProblem } from '../schema/json-schema.ts';
 import { invalid, type Plan, type Tool } from './tool.ts';
@@ -21,10 +22,10 @@ export function checkOf(tool: Tool): Check {
 
 /** Coerces and validates. Gives a plan, or the reason for none. */
 export function prepare(tool: Tool, given: unknown): Prepared {
-  if (isDeeperThan(MAX_DEPTH, given)) {
-    return { input: given, plan: invalid(`The arguments are nested more than ${MAX_DEPTH} deep.`) };
-  }
+  if (isTooDeep(given, MAX_DEPTH)) return tooDeep(given);
   const { value: input, problems } = checkOf(tool)(given);
+  // Coercion may have parsed JSON text.
+  if (isTooDeep(input, MAX_DEPTH)) return tooDeep(given);
   if (problems.length > 0) return { input, plan: invalid(problems.map(formatProblem).join(' ')) };
   try {
     return { input, plan: tool.plan(input) };
@@ -33,7 +34,6 @@ export function prepare(tool: Tool, given: unknown): Prepared {
   }
 }
 
-function isDeeperThan(depth: number, value: unknown): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return depth === 0 || Object.values(value).some((member) => isDeeperThan(depth - 1, member));
+function tooDeep(input: unknown): Prepared {
+  return { input, plan: invalid(`The arguments are nested more than ${MAX_DEPTH} deep.`) };
 }

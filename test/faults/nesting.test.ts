@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { allowing } from '../support/engine.ts';
-import { scratchDirectory, scratchHome } from '../support/home.ts';
+import { configure, scratchDirectory, scratchHome } from '../support/home.ts';
 import { logOf } from '../support/hosting.ts';
 import { reply, startOrigin } from '../support/origin.ts';
 import { rpc } from '../support/service.ts';
@@ -134,4 +134,24 @@ describe.each([
     expect(logOf(home, 'v')).toMatch(/deep in tools\/list is nested more than/);
     await expectWell();
   });
+});
+
+test('an argument that is sent as JSON text 100,000 deep is refused', async () => {
+  const origin = await startOrigin();
+  const { call, expectWell } = cappedServer(scratchHome(allowing(origin)));
+  expect(await call('http_request', { url: origin.url, query: OBJECTS })).toMatch(NESTED);
+  expect(
+    await call('workflow', { steps: `[{"id":"a","tool":"json_parse","arguments":${OBJECTS}}]` }),
+  ).toMatch(NESTED);
+  const select = `$[?${'('.repeat(DEPTH)}@${')'.repeat(DEPTH)}]`;
+  expect(await call('json_parse', { text: '[]', select })).toMatch(/at most 2000 characters/);
+  await expectWell();
+});
+
+test('settings nested 100,000 deep refuse calls until they are mended', async () => {
+  const home = scratchHome(`{"network":{"allow":${LISTS}}}`);
+  const { call, expectWell } = cappedServer(home);
+  expect(await call('get_current_time')).toMatch(/^CONFIG: .*nested/s);
+  configure(home, {});
+  await expectWell();
 });

@@ -3,6 +3,7 @@ import { text } from 'node:stream/consumers';
 import { expect, test, vi } from 'vitest';
 import { spawnServer } from '../support/client.ts';
 import { scratchHome } from '../support/home.ts';
+import { KINDS, startRemote } from '../support/remote.ts';
 import { rpc, startService } from '../support/service.ts';
 import { answer, progress, saying, verbatim } from '../support/verbatim.ts';
 
@@ -41,4 +42,43 @@ test('integers past 2^53 keep their digits in a JSON body, an event and a frame'
   await once(socket, 'open');
   socket.send(JSON.stringify(call(3)));
   expect(String(await once(socket, 'message'))).toContain(DATA);
+});
+
+/** Gives the text of each answer, which no JSON.parse has rounded. */
+async function caller(servers) {
+  const service = await startService(scratchHome({ servers }));
+  return async (params) => text(await service.open(rpc('tools/call', params)));
+}
+
+test('they keep them in the cache, in a workflow and behind a handle', async () => {
+  const ask = await caller({ v: { ...verbatim(), cache: { say: 60 } } });
+  expect(await ask(saying(RESULT))).toContain(DATA);
+  expect(await ask(saying(RESULT))).toContain(DATA);
+
+  const steps = [
+    { id: 'a', tool: 'v_say', arguments: { lines: [RESULT] } },
+    { id: 'b', tool: 'json_parse', arguments: { text: '[{{a.id}}]' } },
+  ];
+  expect(await ask({ name: 'workflow', arguments: { steps } })).toContain('[9007199254740993]');
+
+  const long = `{"id":9007199254740993,"text":"${'x'.repeat(50_000)}"}`;
+  const cut = await ask(saying(answer(`{"content":[],"structuredContent":${long}}`)));
+  const [, handle] = /with handle (\S+)/.exec(cut);
+  const read = await ask({ name: 'read_result', arguments: { handle, select: '$.id' } });
+  expect(read).toContain('9007199254740993');
+});
+
+test.each(KINDS)('they keep them from a remote server of the kind %s', async (kind) => {
+  function before(_request, response) {
+    const write = response.write.bind(response);
+    response.write = (chunk) =>
+      write(
+        String(Buffer.from(chunk)).replace(
+          '"content":[{"type":"text","text":"ids"}]',
+          `"content":[],"structuredContent":${DATA}`,
+        ),
+      );
+  }
+  const ask = await caller({ far: { url: (await startRemote(kind, { before })).url } });
+  expect(await ask({ name: 'far_echo', arguments: { text: 'ids' } })).toContain(DATA);
 });

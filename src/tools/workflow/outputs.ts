@@ -1,3 +1,4 @@
+import { stringifyExactly, withDigitsOf } from '../../contract/exact-json.ts';
 import { Failure } from '../../contract/failure.ts';
 import { isRecord } from '../../schema/json-schema.ts';
 import { findFault } from '../shape/json/scan.ts';
@@ -23,10 +24,14 @@ const ABOUT_THE_CALL = /^(\[[^\]]*\])?\.(ok|error|status|url|headers|handle|trun
 /** A text that holds JSON is put in as that JSON, so that one path leads into it. */
 export function toOutput({ output = {}, failure }: Attempted): Output {
   const main = TEXT_FIELDS.find((name) => typeof output[name] === 'string');
-  const fields = { ...output, ok: !failure, error: failure && String(failure) };
+  const fields = withDigitsOf(output, {
+    ...output,
+    ok: !failure,
+    error: failure && String(failure),
+  });
   const flaw = flawIn(output);
-  if (!main || !holdsJson(output, main)) return { json: JSON.stringify(fields), main, flaw };
-  const others = JSON.stringify({ ...fields, [main]: undefined }).slice(1);
+  if (!main || !holdsJson(output, main)) return { json: stringifyExactly(fields), main, flaw };
+  const others = stringifyExactly(withDigitsOf(output, { ...fields, [main]: undefined })).slice(1);
   return { json: `{"${main}":${String(output[main])},${others}`, main, flaw };
 }
 

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
+  type FetchLike,
   isJSONRPCErrorResponse,
   type JSONRPCMessage,
   type JSONRPCRequest,
@@ -17,6 +18,7 @@ import { parseJson } from '../../schema/coerce.ts';
 import { isRecord } from '../../schema/json-schema.ts';
 import { bodyOf, explain, isSessionLost, lostSession, statusOf, unanswered } from './faults.ts';
 import { legacySse } from './legacy-sse.ts';
+import { keepingDigits } from './long-numbers.ts';
 import { openRemote, type RemoteServices } from './remote.ts';
 import { serverFetch } from './server-fetch.ts';
 import { openTokens } from './tokens.ts';
@@ -32,6 +34,8 @@ interface Pending {
   resolve(): void;
   reject(error: unknown): void;
   stream: AbortController;
+  /** Its result with every digit, if the SDK may have rounded some. */
+  exact?: unknown;
 }
 
 /**
@@ -45,7 +49,8 @@ export function remoteTransport(
 ): Transport {
   const remote = openRemote(key, setting, services);
   const tokens = openTokens(remote);
-  const fetch = serverFetch(remote, tokens);
+  const plainFetch = serverFetch(remote, tokens);
+  const fetch: FetchLike = async (...given) => keepingDigits(await plainFetch(...given), onExact);
   const streamable = new StreamableHTTPClientTransport(remote.url, {
     fetch,
     redirectPolicy: 'follow',
@@ -73,8 +78,15 @@ export function remoteTransport(
     isOpen = true;
   }
 
+  function onExact({ id, result }: Record<string, unknown>): void {
+    const request = pending.get(id as RequestId);
+    if (request) request.exact = result;
+  }
+
   function receive(message: JSONRPCMessage): void {
-    if (!('method' in message) && message.id !== undefined) pending.get(message.id)?.resolve();
+    const request = 'method' in message ? undefined : pending.get(message.id as RequestId);
+    request?.resolve();
+    if ('result' in message && isRecord(request?.exact)) message.result = request.exact;
     // The envelope is left alone, which a short secret could match by chance.
     const members = Object.entries(message).map(([name, value]: [string, unknown]) => [
       name,

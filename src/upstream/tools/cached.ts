@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Config } from '../../config/schema.ts';
+import { parseExactly, stringifyExactly } from '../../contract/exact-json.ts';
 import type { Offered } from '../../contract/upstream.ts';
 import { canonical } from '../../policy/pins.ts';
 import { MASK } from '../../policy/redact.ts';
@@ -59,7 +60,7 @@ export async function throughCache(call: CachedCall, context: ToolContext): Prom
   const age = Date.now() - (held?.label.storedAt ?? 0);
   if (held && !held.meta.claim && age >= 0 && age < lifetimeMs) {
     note({ cache: 'hit' });
-    return JSON.parse(held.body.toString()) as Relayed;
+    return parseExactly(held.body.toString()) as Relayed;
   }
   note({ cache: 'miss' });
 
@@ -82,7 +83,7 @@ export async function throughCache(call: CachedCall, context: ToolContext): Prom
     const result = await send(context);
     // A result that rests on one client's answer is of no use to the next call.
     const isPlain = !result.isError && isComplete(result) && !askedCalls.has(context);
-    if (isPlain) body = Buffer.from(JSON.stringify(result));
+    if (isPlain) body = Buffer.from(stringifyExactly(result));
     return result;
   } finally {
     if ((await cache.get(key))?.meta.claim === claim) {

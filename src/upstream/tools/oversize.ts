@@ -1,3 +1,4 @@
+import { stringifyExactly, withDigitsOf } from '../../contract/exact-json.ts';
 import { compileNow } from '../../schema/compile-now.ts';
 import { isRecord, type Schema } from '../../schema/json-schema.ts';
 import { looksLikeJson } from '../../tools/shape/media.ts';
@@ -39,7 +40,7 @@ export async function behindHandle(
   }
 
   const text = weights.text > room ? await show(textOfAll(blocks)) : undefined;
-  const data = weights.structured > room ? await show(JSON.stringify(structured)) : undefined;
+  const data = weights.structured > room ? await show(stringifyExactly(structured)) : undefined;
   const others = blocks.filter((block) => !text || textIn(block) === undefined);
   const reply = { ...rest, content: text ? [readable({ ...text }), ...others] : others };
   const { setback, summary } = toResult(whole);
@@ -89,13 +90,13 @@ function standIn(whole: unknown, schema: Schema, { room, note, media }: Terms): 
         const annotate = () => (copy[name] = `${text.replace(/…$/, '')}${MARK} [${note}]`);
         longest = { length: member.length, annotate };
       }
-      return copy;
+      return withDigitsOf(value, copy);
     }
 
     const short = shorten(whole);
     if (weightsOf({ structuredContent: short }, media).structured + weigh(note) + 20 > room)
       continue;
-    const noted = isRecord(short) && { ...short, toolgate_note: note };
+    const noted = isRecord(short) && withDigitsOf(short, { ...short, toolgate_note: note });
     if (noted && fits(noted)) return noted;
     longest?.annotate();
     return longest && fits(short) ? short : undefined;
