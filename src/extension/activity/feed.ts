@@ -98,5 +98,3 @@ export function switched<Choice, T>(
     },
   };
 }
-
-export { stampOf as directoryStamp } from '../../store/stamp.ts';

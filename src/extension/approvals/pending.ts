@@ -1,6 +1,7 @@
 import { type Grant, grantsIn, type Question, questionsIn } from '../../store/approvals.ts';
 import type { Home } from '../../store/home.ts';
-import { directoryStamp, type Source } from '../activity/feed.ts';
+import { stampOf } from '../../store/stamp.ts';
+import type { Source } from '../activity/feed.ts';
 
 /** Identical calls, as one. */
 export type Waiting = Question & { count: number };
@@ -18,7 +19,7 @@ export function pendingApprovals(home: Home): Source<Pending> {
     stamp() {
       // What is there can lapse with no change on disk.
       const second = isEmpty ? 0 : Math.floor(Date.now() / 1000);
-      return [directoryStamp(home.questions), directoryStamp(home.grants), second].join();
+      return [stampOf(home.questions), stampOf(home.grants), second].join();
     },
     async read() {
       const all = grantsIn(home).list();

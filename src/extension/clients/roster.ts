@@ -4,8 +4,9 @@ import { commands, Disposable, type ExtensionContext, env, workspace } from 'vsc
 import { messageOf } from '../../contract/failure.ts';
 import type { Home } from '../../store/home.ts';
 import { listLive } from '../../store/live.ts';
+import { stampOf } from '../../store/stamp.ts';
 import { openTokens } from '../../store/tokens.ts';
-import { directoryStamp, feed } from '../activity/feed.ts';
+import { feed } from '../activity/feed.ts';
 import { markStep } from '../help/steps.ts';
 import type { Log } from '../log.ts';
 import type { EditorPort } from '../server/listening.ts';
@@ -86,7 +87,7 @@ export function clientRoster({ context, home, bundled, settings, port, log }: Ro
 
   const reading = feed({
     // Each second too: a client edits its own settings, and a killed server leaves no sign.
-    stamp: () => `${directoryStamp(home.live)} ${Math.floor(Date.now() / 1000)}`,
+    stamp: () => `${stampOf(home.live)} ${Math.floor(Date.now() / 1000)}`,
     read: look,
   });
 

@@ -2,7 +2,7 @@ import { formatCount } from '../../contract/text.ts';
 import { listLive } from '../../store/live.ts';
 import { listServerCopies } from '../../store/servers/states.ts';
 import { stampOf } from '../../store/stamp.ts';
-import { directoryStamp, feed } from '../activity/feed.ts';
+import { feed } from '../activity/feed.ts';
 import { execute } from '../commands/register.ts';
 import { notify } from '../notify.ts';
 import { derived, observable } from '../observable.ts';
@@ -42,7 +42,7 @@ export function watchServers(parts: Parts) {
 
   const copies = feed({
     // Each second too: a start becomes slow, and a killed process leaves no sign.
-    stamp: () => `${directoryStamp(home.serverStates)} ${Math.floor(Date.now() / 1000)}`,
+    stamp: () => `${stampOf(home.serverStates)} ${Math.floor(Date.now() / 1000)}`,
     async read() {
       const clients = new Map(listLive(home, 'server').map(({ pid, client }) => [pid, client]));
       return listServerCopies(home).map((copy) => ({ ...copy, client: clients.get(copy.pid) }));

@@ -1,12 +1,6 @@
+import { flatten } from '../../contract/http-input.ts';
 import { mayBeRounded } from '../../schema/coerce.ts';
 import { invalid } from '../tool.ts';
-
-/** Query or form fields, one pair for each item of an array. Null leaves a field out. */
-export function flatten(fields: Record<string, unknown>): [string, unknown][] {
-  return Object.entries(fields).flatMap(([name, value]) =>
-    [value].flat().flatMap((item): [string, unknown][] => (item == null ? [] : [[name, item]])),
-  );
-}
 
 export function toPairs(argument: string, fields: Record<string, unknown>): [string, string][] {
   return flatten(fields).map(([name, value]) => [name, toText(`${argument}.${name}`, value)]);

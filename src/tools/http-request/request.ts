@@ -1,3 +1,4 @@
+import { appendQuery, FRAMING, HEADER_NAME } from '../../contract/http-input.ts';
 import type { Headers, HttpRequest } from '../../net/http/message.ts';
 import { basicCredentials } from '../../net/proxy.ts';
 import { invalid } from '../tool.ts';
@@ -10,10 +11,7 @@ interface Input {
   query?: Record<string, unknown>;
 }
 
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const HEADER_VALUE = /^[\t\x20-\x7e\x80-\uffff]*$/;
-/** The client frames the message itself. Requests copied from a browser or curl carry these. */
-const FRAMING = /^(content-length|transfer-encoding|connection|keep-alive|upgrade|expect)$/;
 
 /** The request that the arguments describe, all but its body. */
 export function toRequest({ url: typed, method, headers: fields = {}, query }: Input): HttpRequest {
@@ -26,11 +24,7 @@ export function toRequest({ url: typed, method, headers: fields = {}, query }: I
     url.username = url.password = '';
   }
   if (url.hash) url.hash = '';
-  if (query) {
-    // Appended as text: URL.searchParams would encode the existing query anew, breaking signatures.
-    const added = new URLSearchParams(toPairs('query', query)).toString().replaceAll('+', '%20');
-    url.search = [url.search.slice(1), added].filter(Boolean).join('&');
-  }
+  if (query) appendQuery(url, toPairs('query', query));
   return { method, url, headers };
 }
 

@@ -3,8 +3,9 @@ import { HTTP_METHODS } from '../../../policy/rule.ts';
 import { isWithin } from '../../../schema/json-value.ts';
 import type { Home } from '../../../store/home.ts';
 import { storedNames } from '../../../store/secrets/records.ts';
+import { stampOf } from '../../../store/stamp.ts';
 import type { Edit, SettingsPage, SettingsState } from '../../../webview/settings/protocol.ts';
-import { directoryStamp, feed } from '../../activity/feed.ts';
+import { feed } from '../../activity/feed.ts';
 import { recentCalls } from '../../activity/recent-calls.ts';
 import { type Observable, observable } from '../../observable.ts';
 import { serial } from '../../serial.ts';
@@ -35,7 +36,7 @@ export function settingsModel({ home, health, settings }: PageParts) {
   const revealed = observable<SettingsState['reveal']>(undefined);
   const audit = feed(recentCalls(home));
   const stored = feed({
-    stamp: () => directoryStamp(home.secrets),
+    stamp: () => stampOf(home.secrets),
     read: async () => storedNames(home),
   });
   const inTurn = serial();
