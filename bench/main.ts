@@ -1,9 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { cpus } from 'node:os';
 import { installPeers } from './contenders.ts';
+import { runAuditTable } from './editor/audit-table.ts';
+import { runEditorTable } from './editor/table.ts';
 import { runGatewayTable } from './gateway/table.ts';
 import { runPeerTable } from './peer-table.ts';
 import { runScaleTable } from './scale-table.ts';
+import { runSoak } from './soak.ts';
 import { openStage } from './stage.ts';
 import { runToolTable } from './tool-table.ts';
 
@@ -34,9 +37,18 @@ async function run(filter: string): Promise<void> {
   console.log(`Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0]?.model}`);
   const stage = await openStage();
   try {
-    for (const runTable of [runPeerTable, runGatewayTable, runToolTable, runScaleTable]) {
+    for (const runTable of [
+      runPeerTable,
+      runGatewayTable,
+      runToolTable,
+      runScaleTable,
+      runAuditTable,
+    ]) {
       await runTable(stage, filter);
     }
+    if (process.env.CODE_SERVER_PREFIX) await runEditorTable(stage, filter);
+    else console.log("\nThe editor's rows need CODE_SERVER_PREFIX: see CONTRIBUTING.md.");
+    if ('soak'.includes(filter)) await runSoak(stage);
   } finally {
     stage.close();
   }

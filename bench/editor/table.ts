@@ -4,7 +4,6 @@ import { median } from '../measure.ts';
 import { OURS } from '../ours.ts';
 import type { Stage } from '../stage.ts';
 import { format, judge, printHeading, printRow } from '../table.ts';
-import { runAuditTable } from './audit-table.ts';
 import { crowdedScene } from './crowded-scene.ts';
 import { longLogScene } from './long-log-scene.ts';
 import type { Scene, SceneRow } from './scene.ts';
@@ -17,7 +16,6 @@ const titleOf = ({ title }: SceneRow) => `editor, ${title}, ms`;
 
 /** Needs the packaged VSIX, Chromium, and code-server at CODE_SERVER_PREFIX. */
 export async function runEditorTable(stage: Stage, filter: string): Promise<void> {
-  await runAuditTable(stage, filter);
   const scenes = [longLogScene(stage), crowdedScene(), toolScene(stage)]
     .map((scene) => ({ ...scene, rows: scene.rows.filter((row) => titleOf(row).includes(filter)) }))
     .filter(({ rows }) => rows.length > 0);

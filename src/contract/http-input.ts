@@ -3,7 +3,6 @@ import { isRecord } from '../schema/json-schema.ts';
 
 /* How the arguments of `http_request` are read, for the tool and for whatever retells its calls. */
 
-export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 /** The client frames the message itself. Requests copied from a browser or curl carry these. */
 export const FRAMING = /^(content-length|transfer-encoding|connection|keep-alive|upgrade|expect)$/;
 

@@ -6,7 +6,8 @@ import { isRecord } from '../schema/json-schema.ts';
 import type { CallFacts } from '../store/audit/record.ts';
 import type { RecordEnd } from '../store/audit/writer.ts';
 import type { Settings } from '../store/config-file.ts';
-import { isRelayedError, roundMs, type ToolResult } from '../tools/tool.ts';
+import type { Prepared } from '../tools/prepare.ts';
+import { isRelayedError, roundMs, type Tool, type ToolResult } from '../tools/tool.ts';
 import { cancelled } from './deadline.ts';
 import { govern } from './govern.ts';
 import { type Call, type Parts, usable } from './parts.ts';
@@ -18,8 +19,7 @@ export const MAX_LABEL = 80;
 export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Failure> {
   const started = performance.now();
   const settings = await parts.readSettings();
-  const registry = await registryFor(parts, call, settings);
-  const { input, plan } = registry.prepare(call.tool, call.arguments);
+  const { tool, input, plan } = await understand(parts, call, settings);
 
   const { name } = call.caller;
   const identity = {
@@ -37,7 +37,7 @@ export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Fa
     parent_id,
     caller: name,
     method: call.reading?.method ?? 'tools/call',
-    tool: registry.get(call.tool)?.name,
+    tool: tool?.name,
     meta: call.meta,
     started,
   });
@@ -59,7 +59,6 @@ export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Fa
   let outcome: ToolResult | Failure;
   try {
     const current = usable(parts.home, settings);
-    const tool = registry.get(call.tool);
     holdToProfile(current.config, call, tool, facts);
     if (plan instanceof Failure || !tool) throw plan;
     outcome = await govern(parts, { call, tool, input, plan, record, facts }, current);
@@ -90,6 +89,20 @@ export async function runCall(parts: Parts, call: Call): Promise<ToolResult | Fa
   parts.log('info', 'call', { status, duration_ms, ...identity });
   observeEnd?.({ status, duration_ms, cache: facts.cache });
   return outcome;
+}
+
+/** Finds the tool, and coerces and validates its arguments. A fault in that is the call's outcome. */
+async function understand(
+  parts: Parts,
+  call: Call,
+  settings: Outcome<Settings>,
+): Promise<Prepared & { tool?: Tool }> {
+  try {
+    const registry = await registryFor(parts, call, settings);
+    return { tool: registry.get(call.tool), ...registry.prepare(call.tool, call.arguments) };
+  } catch (error) {
+    return { input: call.arguments, plan: toFailure(error) };
+  }
 }
 
 function registryFor({ catalog, hosting }: Parts, call: Call, settings: Outcome<Settings>) {

@@ -2,6 +2,7 @@ import type { Outcome } from '../config/parse.ts';
 import type { Config } from '../config/schema.ts';
 import { SECRET_NAME, SECRET_NAME_RULE } from '../config/secrets.ts';
 import { messageOf } from '../contract/failure.ts';
+import { SETTABLE_HEADER } from '../contract/header.ts';
 import type { Place, Problem } from '../schema/json-schema.ts';
 import { parseOrigin } from './binding.ts';
 import type { Rule } from './rule.ts';
@@ -31,10 +32,7 @@ export type Secrets = ReadonlyMap<string, Secret>;
 /** The text members. A refusal never quotes one, as a value may have been put there by mistake. */
 const FORMS = {
   user: [/^[^:\p{Cc}]*$/u, 'a user name with no colon'],
-  header: [
-    /^(?!(host|connection|content-length|transfer-encoding|keep-alive|upgrade|expect|proxy-.*)$)[\w!#$%&'*+.^`|~-]+$/i,
-    'the name of a header for the origin, like "X-API-Key"',
-  ],
+  header: [SETTABLE_HEADER, 'the name of a header for the origin, like "X-API-Key"'],
   prefix: [/^[ -~]*$/, 'ASCII text, like "Token "'],
   query: [/^[!-~]+$/, 'the name of a query parameter, like "api_key"'],
   env: [/^[a-z_]\w*$/i, 'the name of an environment variable, like "API_TOKEN"'],
@@ -101,7 +99,7 @@ export function problemsIn(setting: Omit<SecretSetting, 'origins'>): Problem[] {
   return problems;
 }
 
-export function sourceOf({ env, command = [] }: Pick<SecretSetting, 'env' | 'command'>): Source {
+function sourceOf({ env, command = [] }: Pick<SecretSetting, 'env' | 'command'>): Source {
   const [program, ...args] = command;
   if (program) return { kind: 'command', program, args };
   return env ? { kind: 'env', variable: env } : { kind: 'stored' };

@@ -6,7 +6,7 @@ import { startEditor } from './harness/editor.ts';
 import { startService } from './harness/service.ts';
 import { SOON } from './harness/window.ts';
 
-// How the views behave under load. `npm run bench:editor` times them.
+// How the views behave under load. `npm run bench` times them.
 
 let service;
 let editor;

@@ -188,3 +188,15 @@ test('a tool that throws fails its own call only', async () => {
   await expect(call('probe', undefined)).rejects.toThrow('FAILED: a bug');
   expect(await engine.list()).not.toEqual([]);
 });
+
+test('a fault in checking the arguments fails the call, which is on record', async () => {
+  const check = () => {
+    throw new TypeError('a bug');
+  };
+  const { call, home } = startEngine(
+    {},
+    { tools: [...BUILT_IN_TOOLS, { ...BUILT_IN_TOOLS[0], name: 'probe', check }] },
+  );
+  await expect(call('probe', {})).rejects.toThrow('FAILED: a bug');
+  expect(await auditOf(home)).toMatchObject([{ tool_name: 'probe', status: 'FAILED' }]);
+});

@@ -86,7 +86,9 @@ test('a call in the background ends with the command', async () => {
 });
 
 test('tools shows the state and limit of each', async () => {
-  const { stdout } = await runCli(scratchHome({ tools: { tcp_connect: 'off' } }), 'tools');
+  const tools = { tcp_connect: 'off', workflow: 'ask' };
+  const { stdout } = await runCli(scratchHome({ tools }), 'tools');
+  expect(stdout).toMatch(/^workflow +ask /m);
   expect(stdout).toMatch(/^http_request +on +100\/s +url /m);
   expect(stdout).toMatch(/^tcp_connect +off +10\/s +host port /m);
 });

@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { accessSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -53,7 +53,7 @@ const otherThanBuilt = (files) =>
 beforeAll(() => {
   // A server that has run leaves bytecode beside its files.
   execFileSync(process.execPath, [SERVER, '--version']);
-  expect(existsSync('dist/chunks/bytecode')).toBe(true);
+  accessSync('dist/chunks/bytecode');
 });
 
 test('the VSIX holds only what ships, with binaries for every platform', () => {

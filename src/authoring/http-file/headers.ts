@@ -1,3 +1,4 @@
+import { headerIn } from '../../contract/header.ts';
 import { isPlainHeader } from '../../policy/redact.ts';
 import { type Attachment, Unsupported } from '../imported.ts';
 import { guarded } from './body.ts';
@@ -11,8 +12,8 @@ const NOT_SENT = /^(host|content-length|x-request-type)$/i;
 const isAuthorization = (name: string) => name.toLowerCase() === 'authorization';
 
 export function fieldOf(line: string): Field {
-  const [, name, value = ''] = /^([\w!#$%&'*+.^`|~-]+)\s*:\s*(.*)$/.exec(line) ?? [];
-  if (name) return [name, value];
+  const field = headerIn(line);
+  if (field) return field;
   throw new Unsupported(
     'A line after its URL is not a header. A body needs a blank line before it.',
   );

@@ -1,14 +1,10 @@
-import {
-  type BodyForm,
-  bodyFormOf,
-  FRAMING,
-  HEADER_NAME,
-  isFilePart,
-} from '../../contract/http-input.ts';
+import { HEADER_NAME } from '../../contract/header.ts';
+import { type BodyForm, bodyFormOf, FRAMING, isFilePart } from '../../contract/http-input.ts';
 import { MASK } from '../../policy/redact.ts';
 import { HTTP_METHODS } from '../../policy/rule.ts';
+import { asText } from '../../schema/json-value.ts';
 import type { AuditedCall } from '../../store/audit/record.ts';
-import { argumentsOf, asText, describeGaps, fieldsOf, requestedUrl } from './recorded.ts';
+import { argumentsOf, describeGaps, fieldsOf, requestedUrl } from './recorded.ts';
 
 export interface Curl {
   /** For a POSIX shell. */

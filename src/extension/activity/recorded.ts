@@ -3,6 +3,7 @@ import { oneLine } from '../../contract/text.ts';
 import { MASK } from '../../policy/redact.ts';
 import { CUT } from '../../policy/redact-arguments.ts';
 import { isRecord } from '../../schema/json-schema.ts';
+import { asText, recordIn } from '../../schema/json-value.ts';
 import type { AuditedCall } from '../../store/audit/record.ts';
 
 /** How `redactLine` ends a string that it has cut. */
@@ -50,9 +51,5 @@ export function requestedUrl(call: AuditedCall): URL | undefined {
 }
 
 export function fieldsOf(fields: unknown): [string, string][] {
-  return flatten(isRecord(fields) ? fields : {}).map(([name, item]) => [name, asText(item)]);
-}
-
-export function asText(value: unknown): string {
-  return typeof value === 'string' ? value : JSON.stringify(value);
+  return flatten(recordIn(fields)).map(([name, item]) => [name, asText(item)]);
 }

@@ -1,3 +1,4 @@
+import { headerIn } from '../../contract/header.ts';
 import { hostOf, normaliseHost, portOf } from '../../policy/target.ts';
 
 /** What the user typed, understood; or what to tell them. */
@@ -31,8 +32,6 @@ export function parseUrl(typed: string): Parsed<string> {
 
 /** `Name: value`. */
 export function parseHeader(typed: string): Parsed<[name: string, value: string]> {
-  const [, name, value = ''] = /^([\w!#$%&'*+.^`|~-]+)\s*:\s*(.*)$/.exec(typed.trim()) ?? [];
-  return name
-    ? { value: [name, value] }
-    : { problem: 'Give a name and a value, like Accept: application/json.' };
+  const value = headerIn(typed.trim());
+  return value ? { value } : { problem: 'Give a name and a value, like Accept: application/json.' };
 }

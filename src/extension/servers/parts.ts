@@ -12,9 +12,6 @@ import type { EditorSettings } from '../settings/editor-settings.ts';
 import type { Sidebar } from '../views/sidebar.ts';
 import type { RowHandle } from '../views/tree.ts';
 
-export { editMap } from '../settings/edit-map.ts';
-export { recordIn };
-
 export interface Parts {
   cli: Cli;
   clients: ClientRoster;

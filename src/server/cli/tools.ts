@@ -10,11 +10,12 @@ export async function tools(launch: Launch, json: boolean): Promise<void> {
   const status = await inspectListed(launch);
   if (status.problems.length > 0) throw brokenSettings(home, status.problems);
 
-  const offered = status.tools.filter(profileOf(await configIn(home), { profile }).hasTool);
+  const config = await configIn(home);
+  const offered = status.tools.filter(profileOf(config, { profile }).hasTool);
   const anyOwn = offered.some(({ source, server }) => source ?? server);
-  const rows = offered.map(({ name, enabled, rateLimit, inputSchema, source, server }) => [
+  const rows = offered.map(({ name, rateLimit, inputSchema, source, server }) => [
     name,
-    enabled ? 'on' : 'off',
+    config.tools[name] ?? 'on',
     rateLimit,
     ...(anyOwn ? [source ?? (server ? `servers.${server}` : 'built in')] : []),
     Object.keys(inputSchema.properties)

@@ -1,4 +1,5 @@
-import { appendQuery, FRAMING, HEADER_NAME } from '../../contract/http-input.ts';
+import { HEADER_NAME } from '../../contract/header.ts';
+import { appendQuery, FRAMING } from '../../contract/http-input.ts';
 import type { Headers, HttpRequest } from '../../net/http/message.ts';
 import { basicCredentials } from '../../net/proxy.ts';
 import { invalid } from '../tool.ts';

@@ -1,5 +1,6 @@
 import { fillSlots, SLOT } from '../../config/servers.ts';
 import { Failure } from '../../contract/failure.ts';
+import { SETTABLE_HEADER } from '../../contract/header.ts';
 import { bytesOf } from '../../net/http/attach.ts';
 import type { Headers } from '../../net/http/message.ts';
 import { isSecretName } from '../../policy/redact.ts';
@@ -8,8 +9,6 @@ import { type Remote, requireConfidential } from './remote.ts';
 const SCHEME = /^\w+ +/;
 /** As the URL parser leaves it. */
 const ESCAPED_SLOT = /(?:%7B|\{){2}(?:%20)*[\w-]+(?:%20)*(?:%7D|\}){2}/g;
-const HEADER_NAME =
-  /^(?!(host|connection|content-length|transfer-encoding|keep-alive|upgrade|expect|proxy-.*)$)[\w!#$%&'*+.^`|~-]+$/i;
 
 /** One that was written into the settings, or taken from a variable. A short word is an option. */
 function isCredential(name: string, value: string): boolean {
@@ -26,7 +25,7 @@ export async function configuredHeaders(remote: Remote, signal: AbortSignal): Pr
       // Nothing is quoted: a whole header line may have been given as the name.
       const refuse = (problem: string) =>
         new Failure('CONFIG', `A header in servers.${key}.${member} ${problem}`);
-      if (!HEADER_NAME.test(name)) throw refuse('has a name that cannot be set.');
+      if (!SETTABLE_HEADER.test(name)) throw refuse('has a name that cannot be set.');
 
       let value = template;
       if (member === 'secretHeaders') {
