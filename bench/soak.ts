@@ -33,7 +33,8 @@ const SAMPLES = 10;
 const LEVEL_CALLS = 400_000;
 
 const GAUGES: Gauge[] = [
-  { name: 'RSS, MB', read: (pid) => megabytesOf(pid, 'VmRSS'), limit: 400, slack: 10 },
+  // Between collections it swings by some 60 MB.
+  { name: 'RSS, MB', read: (pid) => megabytesOf(pid, 'VmRSS'), limit: 400, slack: 40 },
   {
     name: 'Descriptors',
     read: (pid) => readdirSync(`/proc/${pid}/fd`).length,
