@@ -19,10 +19,10 @@ export function parseExactly(json: string): unknown {
   return value;
 }
 
-export function stringifyExactly(value: unknown): string {
+export function stringifyExactly(value: unknown, indent?: number): string {
   writing = {};
   try {
-    const json = JSON.stringify(value);
+    const json = JSON.stringify(value, null, indent);
     const { mark } = writing;
     return mark ? json.replaceAll(new RegExp(`"${mark}([^"]+)"`, 'g'), '$1') : json;
   } finally {

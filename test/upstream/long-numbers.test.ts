@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { expect, test, vi } from 'vitest';
-import { spawnServer } from '../support/client.ts';
+import { runCli, spawnServer } from '../support/client.ts';
 import { scratchHome } from '../support/home.ts';
 import { KINDS, startRemote } from '../support/remote.ts';
 import { rpc, startService } from '../support/service.ts';
@@ -44,9 +44,15 @@ test('integers past 2^53 keep their digits in a JSON body, an event and a frame'
   expect(String(await once(socket, 'message'))).toContain(DATA);
 });
 
+test('they keep them in what the command line prints', async () => {
+  const home = scratchHome({ servers: { v: verbatim() } });
+  const { stdout } = await runCli(home, 'call', 'v_say', JSON.stringify({ lines: [RESULT] }));
+  expect(stdout.replaceAll(/\s/g, '')).toBe(DATA);
+});
+
 /** Gives the text of each answer, which no JSON.parse has rounded. */
-async function caller(servers) {
-  const service = await startService(scratchHome({ servers }));
+async function caller(servers, more = {}) {
+  const service = await startService(scratchHome({ servers, ...more }));
   return async (params) => text(await service.open(rpc('tools/call', params)));
 }
 
@@ -66,6 +72,15 @@ test('they keep them in the cache, in a workflow and behind a handle', async () 
   const [, handle] = /with handle (\S+)/.exec(cut);
   const read = await ask({ name: 'read_result', arguments: { handle, select: '$.id' } });
   expect(read).toContain('9007199254740993');
+});
+
+test('a key that comes back as a number is masked, and the numbers beside it are not', async () => {
+  const key = '48151623421234567891';
+  const secrets = { pin: { command: [process.execPath, '--print', `'${key}'`] } };
+  const ask = await caller({ v: { ...verbatim(), secrets: { PIN: 'pin' } } }, { secrets });
+  const data = (first) => `{"key":${first},"id":9007199254740993,"count":3}`;
+  const reply = await ask(saying(answer(`{"content":[],"structuredContent":${data(key)}}`)));
+  expect(reply).toContain(data('"[redacted]"'));
 });
 
 test.each(KINDS)('they keep them from a remote server of the kind %s', async (kind) => {

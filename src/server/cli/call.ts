@@ -1,4 +1,5 @@
 import { STDIO_CALLER } from '../../contract/caller.ts';
+import { stringifyExactly } from '../../contract/exact-json.ts';
 import { FAILURE_CODES, Failure } from '../../contract/failure.ts';
 import { parseJson } from '../../schema/coerce.ts';
 import { isRecord } from '../../schema/json-schema.ts';
@@ -28,7 +29,7 @@ export async function call(launch: Launch, tool: string, json: string): Promise<
     // A hosted server's tool may give no content, or no structured result.
     const content = result.content ?? [];
     if (isError) throw fromText(content[0]?.type === 'text' ? content[0].text : '');
-    await print(JSON.stringify(structuredContent ?? { content }, null, 2));
+    await print(stringifyExactly(structuredContent ?? { content }, 2));
   } finally {
     // Explicit, since a DNS query cannot be cancelled and would hold the process.
     setImmediate(() => process.stdout.write('', () => process.exit()));
