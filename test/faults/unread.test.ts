@@ -17,16 +17,22 @@ const FLOOD = { lines: [logged(`"${'a '.repeat(50_000)}"`)], times: 2500 };
 
 describe('a client on stdio that stops reading', () => {
   test('is no longer read from, and gets every answer once it reads again', async () => {
-    const { child, write, replies, expectWell } = cappedServer(scratchHome(UNLIMITED));
+    const { child, request, replies, expectWell } = cappedServer(scratchHome(UNLIMITED));
+    await request('tools/list');
+    replies.clear();
     child.stdout.pause();
-    for (let count = 0; count < COUNT; count++) write(list(`list ${count}`));
-    await stalled(() => child.stdin.writableLength);
-    expect(child.stdin.writableLength).toBeGreaterThan(0);
+    // One by one, since lines that queue up go in one write, which shows no progress until its end.
+    let sent = 0;
+    const sendNext = () =>
+      sent < COUNT && child.stdin.write(`${list(`list ${sent++}`)}\n`, sendNext);
+    sendNext();
+    await stalled(() => sent);
+    expect(sent).toBeLessThan(COUNT);
     child.stdout.resume();
     await vi.waitUntil(() => replies.size === COUNT, 60_000);
     expect(replies.get(`list ${COUNT - 1}`).result).toHaveProperty('tools');
     await expectWell();
-  }, 90_000);
+  }, 150_000);
 
   // On Windows, Node's writes to stdout and stderr block the process until they are read.
   test.skipIf(onWindows)(
@@ -116,5 +122,5 @@ describe('a client of the service that asks on and never reads', () => {
 function stalled(measure) {
   const seen = [];
   const isStill = () => seen.push(measure()) > 8 && new Set(seen.slice(-8)).size === 1;
-  return vi.waitUntil(isStill, { timeout: 25_000, interval: 250 });
+  return vi.waitUntil(isStill, { timeout: 60_000, interval: 250 });
 }

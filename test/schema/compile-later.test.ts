@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { compileLater } from '../../src/schema/compile-later.ts';
+import { compileLater, problemsInDefaults } from '../../src/schema/compile-later.ts';
 import { compileNow } from '../../src/schema/compile-now.ts';
 import { fc } from '../support/property.ts';
 
@@ -42,4 +42,22 @@ test('a schema that compiles later is refused at once, or checks as it would hav
       expect(later?.({ a })).toEqual(attempt(compileNow, schema)?.({ a }));
     }),
   );
+});
+
+test('a wrong default is a problem only where a call would be given it', () => {
+  const wrong = { type: 'integer', default: 'ten' } as const;
+  const holder = { type: 'object', properties: { n: wrong } } as const;
+  const properties = {
+    list: { type: 'array', items: wrong },
+    map: { type: 'object', additionalProperties: wrong },
+    choice: { anyOf: [wrong, holder] },
+    rows: { type: 'array', items: holder },
+  } as const;
+  const schema = { type: 'object', properties } as const;
+  const check = compileNow(schema);
+  expect(check({ list: [1], map: { a: 1 }, choice: {} }).problems).toEqual([]);
+  expect(check({ rows: [{}] }).problems).toHaveLength(1);
+  expect(problemsInDefaults(schema).map(({ place }) => place.join('.'))).toEqual([
+    'properties.rows.items.properties.n.default',
+  ]);
 });
