@@ -6,6 +6,7 @@ import manifest from '../../package.json';
 import { filesFor, type Target } from './targets.ts';
 
 const FOR_DEVELOPMENT = ['scripts', 'allowScripts', 'devDependencies'];
+const EMPTY_TABLE_ROW = /^\|[ |]+\n/gm;
 
 export interface VsixOptions {
   /** The folder to write to. */
@@ -53,5 +54,6 @@ function shippedManifest(address: string | undefined): string {
 /** The editor shows only pictures from the web. It would draw a packed or inlined one as broken. */
 async function dropRelativePictures(path: string): Promise<void> {
   const markdown = await readFile(path, 'utf8');
-  await writeFile(path, markdown.replace(/!\[[^\]]*\]\((?!https:)[^)]*\)/g, ''));
+  const withoutPictures = markdown.replace(/!\[[^\]]*\]\((?!https:)[^)]*\)/g, '');
+  await writeFile(path, withoutPictures.replace(EMPTY_TABLE_ROW, ''));
 }

@@ -1,7 +1,7 @@
-import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, rmdirSync, statSync, writeFileSync } from 'node:fs';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
-import { publish } from '../../src/extension/settings/publish.ts';
+import { configWriter, publish } from '../../src/extension/settings/publish.ts';
 import { userValues } from '../../src/extension/settings/user-values.ts';
 import { openConfigFile } from '../../src/store/config-file.ts';
 import { scratchHome } from '../support/home.ts';
@@ -24,6 +24,50 @@ test('the same values in another order leave the file alone', async () => {
   const { ino, mtimeMs } = statSync(home.config);
   await publish(home, { cache: { enabled: false }, timeout: 5 });
   expect(statSync(home.config)).toMatchObject({ ino, mtimeMs });
+});
+
+const OLD = { network: { deny: ['a.test'] } };
+const NEW = { network: { deny: ['a.test', 'b.test'] } };
+const windowOn = (home) => {
+  const write = configWriter(home);
+  return (values) => publish(home, values, '', write);
+};
+const valuesIn = (home) => parse(readFileSync(home.config, 'utf8'));
+
+test('a window that lags keeps the newer rules when it starts a server, pauses and resumes', async () => {
+  const home = scratchHome();
+  const [lagging, current] = [windowOn(home), windowOn(home)];
+  await lagging(OLD);
+  await current(NEW);
+
+  for (const pause of [{}, { paused: true }, {}]) {
+    await lagging({ ...OLD, ...pause });
+    expect(valuesIn(home)).toEqual({ version: 1, ...NEW, ...pause });
+  }
+  await lagging({ timeout: 5 });
+  expect(valuesIn(home)).toEqual({ version: 1, timeout: 5 });
+});
+
+test('an edit by hand is overwritten, also by a window with no news', async () => {
+  const home = scratchHome();
+  const window = windowOn(home);
+  await window(OLD);
+  writeFileSync(home.config, readFileSync(home.config, 'utf8').replace('a.test', 'c.test'));
+  await window(OLD);
+  expect(valuesIn(home)).toEqual({ version: 1, ...OLD });
+});
+
+test('a change that could not be written is tried again', async () => {
+  const home = scratchHome();
+  const window = windowOn(home);
+  await window(OLD);
+  renameSync(home.config, `${home.config}.away`);
+  mkdirSync(home.config);
+  await window(NEW);
+  rmdirSync(home.config);
+  renameSync(`${home.config}.away`, home.config);
+  await window(NEW);
+  expect(valuesIn(home)).toEqual({ version: 1, ...NEW });
 });
 
 test('a damaged file is replaced', async () => {

@@ -82,6 +82,7 @@ test('the VSIX holds only what ships, with binaries for every platform', () => {
     expect(() => filesFor(target, filesIn(vsix))).not.toThrow();
   expect(textIn(vsix, 'extension.vsixmanifest')).not.toContain('TargetPlatform');
   expect(textIn(vsix, 'extension/readme.md')).not.toContain('](docs/images/');
+  expect(textIn(vsix, 'extension/readme.md')).not.toMatch(/^\|[ |]+$/m);
 
   const manifest = textIn(vsix, 'extension/package.json');
   const named = manifest.match(/(?<="(\.\/)?)(media|dist)\/[^"]+/g);

@@ -8,6 +8,7 @@ import { contextKey } from '../context-key.ts';
 import { type Disposable, type Observable, observable } from '../observable.ts';
 import { serial } from '../serial.ts';
 import { SECTION } from './catalog.ts';
+import type { ConfigWriter } from './config-writer.ts';
 import { PROXY_SETTINGS, withEditorProxy } from './editor-proxy.ts';
 import type { Published } from './publish.ts';
 import { userValues, type Values } from './user-values.ts';
@@ -44,13 +45,16 @@ export function followEditorSettings(home: Home, globalStorage: Uri): EditorSett
 
   const readText = () => readFile(file, 'utf8').catch(() => '');
   let publishedText = '';
+  let write: ConfigWriter | undefined;
 
   const publishLatest = () =>
     inTurn(async () => {
       publishedText = await readText();
       // The validator is a third of the extension, and activation need not wait for it.
-      const { publish } = await import('./publish.ts');
-      const outcome = await publish(home, withEditorProxy(values(), userValue), publishedText);
+      const { configWriter, publish } = await import('./publish.ts');
+      write ??= configWriter(home);
+      const latest = withEditorProxy(values(), userValue);
+      const outcome = await publish(home, latest, publishedText, write);
       showPaused(outcome.paused);
       published.set(outcome);
       return outcome;
@@ -62,8 +66,7 @@ export function followEditorSettings(home: Home, globalStorage: Uri): EditorSett
   });
 
   /**
-   * Breaking or mending the syntax need not change a value, and then the editor says nothing. No
-   * other change of the file counts: this window may not have read it yet, and would undo it.
+   * Breaking or mending the syntax need not change a value, and then the editor says nothing.
    */
   async function publishIfDamageChanged(): Promise<void> {
     const { damageIn } = await import('./damage.ts');

@@ -1,15 +1,15 @@
-import { readFile } from 'node:fs/promises';
-import { isDeepStrictEqual } from 'node:util';
-import { stripComments } from 'jsonc-parser';
 import { checkConfig, defaultConfig, type Outcome } from '../../config/parse.ts';
-import { CONFIG_VERSION, type Config } from '../../config/schema.ts';
+import type { Config } from '../../config/schema.ts';
 import { messageOf } from '../../contract/failure.ts';
 import { formatProblem, type Problem } from '../../schema/json-schema.ts';
-import { type Settings, toSettings, writeConfigFile } from '../../store/config-file.ts';
+import { type Settings, toSettings } from '../../store/config-file.ts';
 import type { Home } from '../../store/home.ts';
 import { SECTION } from './catalog.ts';
+import { type ConfigWriter, configWriter } from './config-writer.ts';
 import { damageIn } from './damage.ts';
 import type { Values } from './user-values.ts';
+
+export { configWriter };
 
 export interface Published {
   /** Absent while the settings are invalid. */
@@ -22,17 +22,21 @@ export interface Published {
 }
 
 const GIVEN_TO_SERVER = /^(env|headers|secrets|secretHeaders|url|args)$/;
-const NOTE =
-  "Written by MCP Toolgate from the editor's user settings. Change those, not this file.";
 
 /**
  * Makes config.json say what `values` say, and tells what a server will make of them. `source` is
  * the text that they came from. If it is damaged they may lack a rule, so tools are paused.
+ * A window passes the same `write` each time.
  */
-export async function publish(home: Home, values: Values, source = ''): Promise<Published> {
+export async function publish(
+  home: Home,
+  values: Values,
+  source = '',
+  write: ConfigWriter = configWriter(home),
+): Promise<Published> {
   const damage = damageIn(source);
   const written = damage.length > 0 ? { ...values, paused: true } : values;
-  const faults = await writeIfChanged(home, written).then(
+  const faults = await write(written).then(
     () => [],
     (error: unknown) => [
       `Servers still use the earlier settings: ${home.config} cannot be written (${messageOf(error)}).`,
@@ -68,13 +72,4 @@ export async function compileValues(values: Values): Promise<Outcome<Settings>> 
   // Checking fills in defaults, which must not reach the caller's values.
   const checked = checkConfig(structuredClone(values));
   return checked.ok ? toSettings(checked.value) : checked;
-}
-
-/** Every window publishes the same values, so all but the first find nothing to do. */
-async function writeIfChanged(home: Home, values: Values): Promise<void> {
-  const written = await readFile(home.config, 'utf8')
-    .then((text): unknown => JSON.parse(stripComments(text)))
-    .catch(() => undefined);
-  if (isDeepStrictEqual(written, { version: CONFIG_VERSION, ...values })) return;
-  await writeConfigFile(home, values, NOTE);
 }
