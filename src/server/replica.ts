@@ -50,6 +50,8 @@ export function replicaStore(home: Home, settings: Settings, log: Log): Store {
     async () => connect(location, await credentials().catch(unusable)),
     (fault) => (fault ? log('error', `${fault}.`) : log('info', 'Redis is back.')),
   );
+  // A closed log never opens again, and no call is made without it. Only a restart mends that.
+  process.stderr.once('error', () => process.exit(1));
   const audit = streamAudit(process.stderr);
   return redisStore({ redis, setting, home, audit, warn: (message) => log('warn', message) });
 }

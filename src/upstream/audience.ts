@@ -56,7 +56,9 @@ export function openAudience(folders: string[], tell: (callerId: string, what: M
     const open = [...calls.keys()];
     const call = open.findLast((one) => calls.get(one) && !one.signal.aborted) ?? open.at(-1);
     if (!call) throw refusal('The client can be asked only during one of its calls.');
-    const lingering = [...abandoned].filter(([, until]) => until > Date.now()).map(([id]) => id);
+    const lingering = [...abandoned]
+      .filter(([, until]) => until > performance.now())
+      .map(([id]) => id);
     const callers = new Set([...lingering, ...open.map(({ caller }) => caller.id)]);
     if (callers.size === 1) return call;
     throw refusal(
@@ -81,8 +83,8 @@ export function openAudience(folders: string[], tell: (callerId: string, what: M
     leave(call: ToolContext): void {
       calls.delete(call);
       if (!call.signal.aborted) return;
-      for (const [id, until] of abandoned) if (until <= Date.now()) abandoned.delete(id);
-      abandoned.set(call.caller.id, Date.now() + ABANDONED_MS);
+      for (const [id, until] of abandoned) if (until <= performance.now()) abandoned.delete(id);
+      abandoned.set(call.caller.id, performance.now() + ABANDONED_MS);
     },
     /** Answers a request that an old-era server sent. */
     async answer(question: Message, signal: AbortSignal): Promise<Fields> {

@@ -83,7 +83,7 @@ export function openCopy(owner: CopyOwner) {
     // The first failure costs no wait, nor does one that the user can put right at any moment.
     const isFree = count === 1 || failure.code === 'CONFIG';
     const waitMs = Math.min(1000 * 2 ** (count - 2), MAX_BACKOFF_MS);
-    setback = { failure, count, retryAt: Date.now() + (isFree ? 0 : waitMs) };
+    setback = { failure, count, retryAt: performance.now() + (isFree ? 0 : waitMs) };
     owner.occasion().log(failure.message);
     owner.onState(
       copy,
@@ -99,7 +99,7 @@ export function openCopy(owner: CopyOwner) {
   }
 
   async function connected(signal: AbortSignal): Promise<Connection> {
-    const waitMs = !run && setback ? setback.retryAt - Date.now() : 0;
+    const waitMs = !run && setback ? setback.retryAt - performance.now() : 0;
     if (setback && waitMs > BEARABLE_MS) {
       const retry_after = Math.ceil(waitMs / 1000);
       const next = `It keeps failing, and is not started again for ${retry_after} s.`;
@@ -122,7 +122,7 @@ export function openCopy(owner: CopyOwner) {
     start,
     connection: () => running,
     failure: () => (run ? undefined : setback?.failure),
-    isBackingOff: () => !run && setback !== undefined && setback.retryAt > Date.now(),
+    isBackingOff: () => !run && setback !== undefined && setback.retryAt > performance.now(),
 
     /** `vet` is shown what the running server offers, and throws to keep the request from it. */
     async request(

@@ -4,6 +4,8 @@ import { expect, test, vi } from 'vitest';
 import { grantsIn } from '../../src/store/approvals.ts';
 import { whenFreeSync } from '../../src/store/held-files.ts';
 import { auditOf, scratchDirectory, scratchHome } from '../support/home.ts';
+import { fixture } from '../support/hosting.ts';
+import { eventually } from '../support/service.ts';
 import { cappedServer, faultOrigin } from './home-server.ts';
 
 const HOUR = 3_600_000;
@@ -79,4 +81,12 @@ test.each([YEAR, -YEAR])('a deadline keeps its length over a jump of %i ms', asy
   const { duration_ms } = (await auditOf(home)).at(-1);
   expect(duration_ms).toBeGreaterThan(1900);
   expect(duration_ms).toBeLessThan(HOUR);
+});
+
+test('a clock that is set back does not keep a hosted server from starting again', async () => {
+  const { shift, call } = await setUp(undefined, { servers: { fx: fixture().entry } });
+  await eventually(() => call('fx_echo'));
+  await expect(call('fx_crash')).rejects.toThrow('out of luck');
+  shift(-YEAR);
+  expect(await eventually(() => call('fx_echo', { text: 'back' }))).toEqual({ text: 'back' });
 });

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { cpSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -242,3 +243,12 @@ test('TLS is verified, with a client certificate, and the password shows nowhere
   }
   expect(JSON.stringify(said)).not.toContain('hunter2');
 }, 90_000);
+
+test('a replica whose log is closed ends, so that it is started again', async () => {
+  const { origin, a } = await twoReplicas(reply('ok'));
+  a.child.stderr.destroy();
+  await once(a.child.stderr, 'close');
+  await expect(a.http(origin.url)).rejects.toBeInstanceOf(Error);
+  expect(await a.exited).toEqual([1, null]);
+  expect(origin.requests).toEqual([]);
+});

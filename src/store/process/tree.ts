@@ -3,9 +3,11 @@ import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import spawnInCmd from 'cross-spawn';
 import { codeOf, messageOf } from '../../contract/failure.ts';
+import { lazy } from '../../contract/lazy.ts';
 import { systemProgram } from './environment.ts';
 import { groupsUnder } from './groups.ts';
 import { isBatchFile, locateProgram, type Whereabouts } from './locate.ts';
+import { startWarden } from './warden.ts';
 
 export interface Launch extends Whereabouts {
   args: readonly string[];
@@ -38,10 +40,13 @@ export interface ProcessTree {
 
 const WINDOWS = process.platform === 'win32';
 
-const living = new Set<() => void>();
+/** What kills each tree, and its first process group. */
+const living = new Map<() => void, number>();
 process.on('exit', () => {
-  for (const kill of living) kill();
+  for (const kill of living.keys()) kill();
 });
+const warden = lazy(() => (WINDOWS ? undefined : startWarden()));
+const tellWarden = () => warden()?.([...living.values()]);
 
 /** Starts a program with no shell. The message of a rejection completes a sentence about it. */
 export async function startTree(launch: Launch): Promise<ProcessTree> {
@@ -51,6 +56,8 @@ export async function startTree(launch: Launch): Promise<ProcessTree> {
   if (WINDOWS) process.env.COMSPEC ??= systemProgram('cmd.exe', process.env);
   // cross-spawn would also give cmd.exe a program that it cannot `stat`, such as a Store app.
   const start = isBatchFile(program, process.platform) ? spawnInCmd : spawn;
+  // It starts first, so that a program is unknown to it only for an instant.
+  warden();
   try {
     const child = start(program, args, {
       cwd,
@@ -100,7 +107,7 @@ function treeOf(child: Child, pid: number): ProcessTree {
   }
 
   function release(): void {
-    living.delete(kill);
+    if (living.delete(kill)) tellWarden();
   }
 
   function kill(): void {
@@ -114,7 +121,8 @@ function treeOf(child: Child, pid: number): ProcessTree {
     kill();
   }
 
-  living.add(kill);
+  living.set(kill, pid);
+  tellWarden();
   // A program need not read its input.
   child.stdin.on('error', () => {});
   return { child, exited, closed, trace, stop, kill, release };
