@@ -47,6 +47,12 @@ const ROWS: PeerRow[] = [
     ],
     measureFor: () => (session) => session.startMs,
   },
+  // Ahead of the rows that leave a first call 100,000 of their tickets to read.
+  {
+    title: '1 KB GET, first call, ms',
+    rounds: 7,
+    measureFor: fetching('get', '/json/1000', timeOf),
+  },
   {
     title: '1 KB GET, 32 in flight, calls/s',
     rounds: 5,
@@ -59,11 +65,6 @@ const ROWS: PeerRow[] = [
     rounds: 5,
     targets: [{ times: 1 }],
     measureFor: fetching('get', '/json/1000', (call) => latency(1500, call)),
-  },
-  {
-    title: '1 KB GET, first call, ms',
-    rounds: 7,
-    measureFor: fetching('get', '/json/1000', timeOf),
   },
   {
     title: '1 KB GET, cacheable, p50 ms',

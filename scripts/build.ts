@@ -64,6 +64,7 @@ await Promise.all([
       recorder,
       precompile({ config: CONFIG_SCHEMA }),
       oneFirstChunk('src/extension/main.ts'),
+      withoutSdkValidator,
     ],
   }),
   build({

@@ -2,7 +2,7 @@ import type { Plugin } from 'esbuild';
 
 /**
  * The SDK's server and its client each import a 300 KB copy of ajv, to check answers to elicitations
- * and results of tools. This server only passes those on.
+ * and results of tools. We only pass those on.
  */
 export const withoutSdkValidator: Plugin = {
   name: 'without-sdk-validator',
