@@ -24,9 +24,19 @@ export function notify(
   actions: Record<string, () => unknown> = {},
   whole?: Link,
 ): void {
-  window[`show${severity}Message`](textOf(message, whole), ...Object.keys(actions))
-    .then((choice) => choice && actions[choice]?.())
-    .then(undefined, (error: unknown) => notify('Error', messageOf(error)));
+  async function act(choice: string | undefined): Promise<void> {
+    try {
+      if (choice) await actions[choice]?.();
+    } catch (error) {
+      notify('Error', messageOf(error));
+    }
+  }
+  // A window that is closing rejects every message, so one about that would never end.
+  const ignore = () => {};
+  window[`show${severity}Message`](textOf(message, whole), ...Object.keys(actions)).then(
+    act,
+    ignore,
+  );
 }
 
 function textOf(message: string, whole: Link | undefined): string {
