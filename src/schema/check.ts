@@ -2,6 +2,7 @@ import type { ErrorObject } from 'ajv';
 import { coerce } from './coerce.ts';
 import { type Validator, validatorFor } from './compile.ts';
 import { isRecord, memberSchema, type Problem, type Schema, typesOf } from './json-schema.ts';
+import { keyInPointer } from './json-value.ts';
 import { suggestName } from './nearest.ts';
 
 const MAX_PROBLEMS = 10;
@@ -51,7 +52,7 @@ function explain(error: ErrorObject, rootSchema: Schema, root: unknown): Problem
 function locate(pointer: string, schema: Schema, value: unknown) {
   const place: (string | number)[] = [];
   for (const escaped of pointer.split('/').slice(1)) {
-    const name = escaped.replaceAll('~1', '/').replaceAll('~0', '~');
+    const name = keyInPointer(escaped);
     const key = Array.isArray(value) ? Number(name) : name;
     place.push(key);
     schema = memberSchema(schema, key) ?? {};

@@ -30,10 +30,13 @@ export function valueAt(root: unknown, place: Place): unknown {
 /** What a `$ref` such as `#/$defs/a~1b` points at, if that is in this document. */
 export function pointedAt(root: unknown, reference: string): unknown {
   const [start, ...steps] = reference.split('/');
-  const place = steps.map((step) =>
-    percentDecoded(step).replaceAll('~1', '/').replaceAll('~0', '~'),
-  );
+  const place = steps.map(percentDecoded).map(keyInPointer);
   return start === '#' ? valueAt(root, place) : undefined;
+}
+
+/** The key that one step of a JSON Pointer names. */
+export function keyInPointer(step: string): string {
+  return step.replaceAll('~1', '/').replaceAll('~0', '~');
 }
 
 function percentDecoded(text: string): string {

@@ -7,6 +7,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { isTooDeep, TOO_DEEP } from '../contract/nesting.ts';
 import { isRecord } from '../schema/json-schema.ts';
+import { recordIn } from '../schema/json-value.ts';
 
 export type Incoming =
   | { kind: 'request'; message: JSONRPCRequest }
@@ -39,7 +40,7 @@ export function isRequestId(id: unknown): id is RequestId {
 
 /** The SDK drops whatever is not exactly JSON-RPC without a word, so mend it or answer it here. */
 export function classify(value: unknown): Incoming {
-  const { jsonrpc = '2.0', id, method, params } = isRecord(value) ? value : {};
+  const { jsonrpc = '2.0', id, method, params } = recordIn(value);
   const invalid = (reason: string, refuse = invalidRequest): Incoming => ({
     kind: 'invalid',
     reply: refuse(isRequestId(id) ? id : null, reason),

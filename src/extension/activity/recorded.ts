@@ -2,7 +2,6 @@ import { appendQuery, flatten } from '../../contract/http-input.ts';
 import { oneLine } from '../../contract/text.ts';
 import { MASK } from '../../policy/redact.ts';
 import { CUT } from '../../policy/redact-arguments.ts';
-import { isRecord } from '../../schema/json-schema.ts';
 import { asText, recordIn } from '../../schema/json-value.ts';
 import type { AuditedCall } from '../../store/audit/record.ts';
 
@@ -35,7 +34,7 @@ export function describeGaps(input: unknown, holder = 'The audit log'): string |
 
 /** The arguments, less the member that stands for those left out, which no tool would take. */
 export function argumentsOf({ arguments: input }: AuditedCall): Record<string, unknown> {
-  const { [CUT]: _leftOut, ...kept } = isRecord(input) ? input : {};
+  const { [CUT]: _leftOut, ...kept } = recordIn(input);
   return kept;
 }
 

@@ -1,4 +1,5 @@
 import { isRecord } from '../../schema/json-schema.ts';
+import { recordIn } from '../../schema/json-value.ts';
 import type { KnownClient } from './catalog.ts';
 
 /** What an entry for HTTP holds. */
@@ -45,9 +46,7 @@ export function linkIn(client: Form, entry: unknown): Link | undefined {
   if (url === undefined) return undefined;
   const headers = entry[keysOf(client).headers];
   const [, sent] =
-    Object.entries(isRecord(headers) ? headers : {}).find(([name]) =>
-      /^authorization$/i.test(name),
-    ) ?? [];
+    Object.entries(recordIn(headers)).find(([name]) => /^authorization$/i.test(name)) ?? [];
   return { url, token: /^bearer +(\S+)$/i.exec(String(sent))?.[1] ?? '' };
 }
 

@@ -13,6 +13,7 @@ import { type ServerStatus, START_SERVER_METHOD, STATUS_METHOD } from '../../con
 import { EDITOR_CLIENT, PRODUCT } from '../../contract/product.ts';
 import { dotted } from '../../contract/text.ts';
 import { isRecord } from '../../schema/json-schema.ts';
+import { recordIn } from '../../schema/json-value.ts';
 import type { Log } from '../log.ts';
 import { type Child, spawnChild } from './child.ts';
 import type { Launch } from './launch.ts';
@@ -129,7 +130,7 @@ function outcomeOf(result: CallToolResult, durationMs: number): CallOutcome {
   const value = isRecord(structuredContent) ? structuredContent : undefined;
   if (!isError) return { kind: 'result', value, text, durationMs };
   const facts = _meta?.['toolgate/failure'];
-  return { kind: 'failure', text, facts: isRecord(facts) ? facts : {} };
+  return { kind: 'failure', text, facts: recordIn(facts) };
 }
 
 function textOf(block: CallToolResult['content'][number]): string {

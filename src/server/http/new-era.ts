@@ -8,6 +8,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { isTooDeep, TOO_DEEP } from '../../contract/nesting.ts';
 import { isRecord } from '../../schema/json-schema.ts';
+import { recordIn } from '../../schema/json-value.ts';
 import { Refusal } from './refusal.ts';
 
 /*
@@ -97,7 +98,7 @@ export function mirroredIn(schema: unknown, path: string[] = []): MirroredArgume
   if (!isRecord(schema)) return [];
   const name = schema['x-mcp-header'];
   const own = typeof name === 'string' ? [{ header: `Mcp-Param-${name}`, path }] : [];
-  const properties = Object.entries(isRecord(schema.properties) ? schema.properties : {});
+  const properties = Object.entries(recordIn(schema.properties));
   return [...own, ...properties.flatMap(([key, inner]) => mirroredIn(inner, [...path, key]))];
 }
 

@@ -2,6 +2,7 @@ import { positionIn } from '../../config/jsonc.ts';
 import { codeOf, messageOf } from '../../contract/failure.ts';
 import type { ToolFault } from '../../contract/messages.ts';
 import { formatPlace, formatProblem, isRecord, type Problem } from '../../schema/json-schema.ts';
+import { recordIn } from '../../schema/json-value.ts';
 import type { Home } from '../../store/home.ts';
 import { approvalsIn, readToolFile, type ToolFile } from '../../store/tool-files.ts';
 
@@ -60,7 +61,7 @@ export async function fileSource(home: Home, { path, proposed }: ToolFile, inspe
   }
   return {
     ...source,
-    definitions: isRecord(tools) ? tools : {},
+    definitions: recordIn(tools),
     locate: (problem) =>
       faultAt(document.offsetOf(['tools', ...problem.place]), formatProblem(problem)),
   } satisfies Source;

@@ -10,6 +10,7 @@ import {
   type Schema,
   typesOf,
 } from '../../schema/json-schema.ts';
+import { recordIn } from '../../schema/json-value.ts';
 
 const TYPES: JsonType[] = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
 /** Every value has one of these types, so none is converted or left out. */
@@ -63,7 +64,7 @@ function certain(schema: unknown): Schema {
   const type = TYPES.filter((name) => [schema.type].flat().includes(name));
   if (type.length === 0) return ANYTHING;
 
-  const members = Object.entries(isRecord(properties) ? properties : {});
+  const members = Object.entries(recordIn(properties));
   const isUniform = isRecord(additionalProperties) && !schema.patternProperties;
   return {
     type: schema.nullable ? [...type, 'null'] : type,

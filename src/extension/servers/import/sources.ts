@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../../../contract/failure.ts';
 import { isRecord } from '../../../schema/json-schema.ts';
+import { recordIn } from '../../../schema/json-value.ts';
 import { namesIn } from '../../../store/home.ts';
 import { CLIENTS, type KnownClient, locate, type Machine } from '../../clients/catalog.ts';
 import { formatOf } from '../../clients/entry.ts';
@@ -128,7 +129,7 @@ export function entriesIn(document: Record<string, unknown>, source: Source): En
   const projects = client.id === 'claude-code' && !repository ? document.projects : undefined;
   const entries = [
     ...under(document, [], repository),
-    ...Object.entries(isRecord(projects) ? projects : {}).flatMap(([folder, project]) =>
+    ...Object.entries(recordIn(projects)).flatMap(([folder, project]) =>
       under(project, ['projects', folder], folder),
     ),
   ];
