@@ -42,3 +42,8 @@ export function dotted(...parts: (string | false | undefined)[]): string {
 function rounded(value: number): number {
   return Number(value.toFixed(value < 10 ? 1 : 0));
 }
+
+/** A pattern that matches just this text. RegExp.escape needs Node 24. */
+export function escapeRegExp(text: string): string {
+  return text.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+}

@@ -1,3 +1,4 @@
+import { escapeRegExp } from '../contract/text.ts';
 import { MASK } from './redact.ts';
 import type { Pattern } from './spellings.ts';
 
@@ -18,7 +19,7 @@ const WIDE_MASK = MASK.split('').join('\0');
 
 export function createMasker(patterns: readonly Pattern[]): Masker {
   const leads = patterns.map(({ characters }) => characters.slice(0, LEAD_CHARACTERS));
-  const anyOf = (spellings: readonly string[]) => `(?:${spellings.map(escapeRegex).join('|')})`;
+  const anyOf = (spellings: readonly string[]) => `(?:${spellings.map(escapeRegExp).join('|')})`;
   const lead = new RegExp(leads.map((characters) => characters.map(anyOf).join('')).join('|'), 'g');
   const leadBytes = LEAD_CHARACTERS * Math.max(...leads.flat(2).map(({ length }) => length));
 
@@ -76,8 +77,4 @@ function follow({ characters }: Pattern, text: string, start: number) {
     positions = next;
   }
   return { end: Math.max(...positions), open };
-}
-
-function escapeRegex(text: string): string {
-  return text.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }

@@ -1,3 +1,4 @@
+import { escapeRegExp } from '../../contract/text.ts';
 import { type AuditFilter, wordsOf } from './filter.ts';
 import { LOST } from './join.ts';
 import type { Line } from './lines.ts';
@@ -27,16 +28,12 @@ export function sieveFor(filter: AuditFilter): Sieve {
 }
 
 function oneOf(field: string, names: readonly string[] = []): RegExp[] {
-  const values = names.map((name) => literal(JSON.stringify(name)));
+  const values = names.map((name) => escapeRegExp(JSON.stringify(name)));
   return values.length > 0 ? [new RegExp(`"${field}":(?:${values.join('|')})`, 'u')] : [];
 }
 
 function inAnyCase(word: string): RegExp[] {
   const parts = word.split(NOT_VERBATIM).filter(Boolean);
   // İ is the one capital that a pattern does not take for its lower case.
-  return parts.map((part) => new RegExp(literal(part).replaceAll('i', '[iİ]'), 'iu'));
-}
-
-function literal(text: string): string {
-  return text.replaceAll(/[$()*+.?[\\\]^{|}]/g, String.raw`\$&`);
+  return parts.map((part) => new RegExp(escapeRegExp(part).replaceAll('i', '[iİ]'), 'iu'));
 }

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { escapeRegExp } from '../../contract/text.ts';
 import { characterStart, clip, weigh } from './page.ts';
 import { chunksOf, readRange, type ShapeContext, type Text } from './text.ts';
 
@@ -49,7 +50,7 @@ async function eachMatch(
   context: ShapeContext,
   visit: (start: number, end: number) => Promise<void> | undefined,
 ) {
-  const pattern = new RegExp(wanted.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&'), 'giu');
+  const pattern = new RegExp(escapeRegExp(wanted), 'giu');
   // The end of the chunk before, in which a match may begin.
   let carried = '';
   for await (const { offset, bytes } of chunksOf(text, context, from)) {
