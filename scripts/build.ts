@@ -6,10 +6,11 @@ import { copyKeyrings, keyringsBesideChunks } from './build/keyrings.ts';
 import { buildLoader } from './build/loader.ts';
 import { oneFirstChunk } from './build/one-first-chunk.ts';
 import { precompile } from './build/precompile.ts';
+import { withDeferredSchemas } from './build/sdk-schemas.ts';
 import { withoutSdkValidator } from './build/sdk-validator.ts';
 import { buildSplitCommonJs } from './build/split-commonjs.ts';
 import { bundledSqlite } from './build/sqlite.ts';
-import { withoutUnusedSchemas } from './build/unused-schemas.ts';
+import { withoutUnusedMetrics } from './build/unused-metrics.ts';
 import { bundledWorker } from './build/worker.ts';
 import { recordInputs } from './notices/inputs.ts';
 import { noticesFor } from './notices/notices.ts';
@@ -49,7 +50,8 @@ await Promise.all([
       precompile({ config: CONFIG_SCHEMA, ...toolSchemas }),
       oneFirstChunk('src/server/stdio/serve.ts'),
       withoutSdkValidator,
-      withoutUnusedSchemas,
+      withDeferredSchemas,
+      withoutUnusedMetrics,
       keyringsBesideChunks,
       bundledWorker(shared),
       bundledSqlite(shared),

@@ -1,5 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 
+const MAX_SLIPS = 2;
+
 const fold = (name: string) => name.toLowerCase().replaceAll(/[-_ ]/g, '');
 
 /** The sentence that follows an unknown name: the nearest right one, or all of them. */
@@ -16,7 +18,10 @@ export function suggestName(name: string, known: readonly string[]): string {
 
 /** The known name that this one is, but for a slip or two. */
 export function slipOf(name: string, known: readonly string[]): string | undefined {
-  return known.find((candidate) => distance(fold(name.slice(0, 100)), fold(candidate)) <= 2);
+  const typed = fold(name.slice(0, 100));
+  const isNear = (other: string) =>
+    Math.abs(other.length - typed.length) <= MAX_SLIPS && distance(typed, other) <= MAX_SLIPS;
+  return known.find((candidate) => isNear(fold(candidate)));
 }
 
 /** A name cut short or run on, like `hostname` for `host`, is as near as one slip. */

@@ -8,6 +8,7 @@
 const fs = process.getBuiltinModule('node:fs');
 const { createRequire } = process.getBuiltinModule('node:module');
 const paths = process.getBuiltinModule('node:path');
+const { cachedDataVersionTag } = process.getBuiltinModule('node:v8');
 const { Script } = process.getBuiltinModule('node:vm');
 const { crc32 } = process.getBuiltinModule('node:zlib');
 
@@ -17,6 +18,7 @@ interface Module {
 interface Unkept {
   script: InstanceType<typeof Script>;
   runs: number;
+  shelf: string;
 }
 type Require = (id: string) => unknown;
 type Wrapper = (module: Module, require: Require, filename: string, directory: string) => void;
@@ -28,10 +30,16 @@ const LEARNING_RUNS = 8;
 /** A checksum, and the number of runs. */
 const HEADER_BYTES = 8;
 
+/** `join` would run hot enough to start V8's optimiser, whose code adds 4 MB to an idle server. */
+const within = (directory: string, name: string) => directory + paths.sep + name;
+
 /** Runs `file`. Each of its siblings must have a name that changes with its content. */
 export function loadWithBytecode(file: string): unknown {
   const directory = paths.dirname(file);
-  const shelf = paths.join(directory, 'bytecode', runtimeId());
+  const shelves = paths.join(directory, 'bytecode', runtimeId());
+  // The editor's servers have a heap limit, its commands have none and a busy server sets a flag.
+  // Bytecode suits one set of flags, so each would spoil the others'.
+  const currentShelf = () => `${shelves}-${cachedDataVersionTag().toString(16)}`;
   const requireOther = createRequire(file);
   const modules = new Map<string, Module>();
   const unkept = new Map<string, Unkept>();
@@ -43,9 +51,10 @@ export function loadWithBytecode(file: string): unknown {
     const known = modules.get(name);
     if (known) return known.exports;
     const module = { exports: {} };
-    const filename = paths.join(directory, name);
+    const filename = within(directory, name);
     const source = fs.readFileSync(filename, 'utf8');
-    const stored = readBytecode(paths.join(shelf, name));
+    const shelf = currentShelf();
+    const stored = readBytecode(within(shelf, name));
     const script = new Script(`(function(module,require,__filename,__dirname){${source}\n})`, {
       filename,
       cachedData: stored?.bytecode,
@@ -53,7 +62,7 @@ export function loadWithBytecode(file: string): unknown {
     const runs = stored && !script.cachedDataRejected ? stored.runs : 0;
     if (runs < LEARNING_RUNS) {
       if (unkept.size === 0) setTimeout(keep, KEEP_AFTER_MS).unref();
-      unkept.set(name, { script, runs: runs + 1 });
+      unkept.set(name, { script, runs: runs + 1, shelf });
     }
     modules.set(name, module);
     try {
@@ -67,7 +76,8 @@ export function loadWithBytecode(file: string): unknown {
 
   function keep(): void {
     try {
-      for (const [name, entry] of unkept) writeBytecode(paths.join(shelf, name), entry);
+      for (const [name, entry] of unkept)
+        if (entry.shelf === currentShelf()) writeBytecode(within(entry.shelf, name), entry);
     } catch {
       // An installation that cannot be written to only starts more slowly.
     }
@@ -78,14 +88,10 @@ export function loadWithBytecode(file: string): unknown {
   return load(paths.basename(file));
 }
 
-/**
- * Bytecode suits one runtime under one set of flags. The editor's servers have a heap limit and its
- * commands have none, so each would spoil the other's. And two builds of Electron can share a
- * version of V8, which then may abort on what the other wrote.
- */
+/** Two builds of Electron can share a version of V8, which then may abort on what the other wrote. */
 function runtimeId(): string {
-  const { arch, execArgv, platform, versions } = process;
-  return `${platform}-${arch}-${crc32(JSON.stringify([versions, execArgv])).toString(16)}`;
+  const { arch, platform, versions } = process;
+  return `${platform}-${arch}-${crc32(JSON.stringify(versions)).toString(16)}`;
 }
 
 /** V8 checks its own version and flags, but would run damaged bytecode. */

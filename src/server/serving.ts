@@ -5,6 +5,7 @@ import type { Engine } from '../engine/engine.ts';
 import { openCallLane } from './call-lane.ts';
 import { followListens } from './library.ts';
 import { createMcpServer } from './mcp.ts';
+import { countMessage } from './tier-up.ts';
 
 interface Serving {
   engine: Engine;
@@ -22,6 +23,7 @@ export function serveMcp(transport: Transport, { engine, caller, onClient, onErr
   followListens(transport, engine, caller);
   const deliver = transport.onmessage;
   transport.onmessage = (message, extra) => {
+    countMessage();
     if (!lane.take(message)) deliver?.(message, extra);
   };
   return serving;

@@ -1,7 +1,8 @@
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { BUSY_AFTER } from '../../src/server/tier-up.ts';
 import { SERVER } from '../support/client.ts';
 import { scratchDirectory } from '../support/home.ts';
 
@@ -16,15 +17,20 @@ function install() {
     readdirSync(shelf, { recursive: true, encoding: 'utf8' })
       .filter((name) => name.endsWith('.cjs'))
       .map((name) => join(shelf, name));
-  function ping(...flags) {
+  function ping(flags = [], count = 1) {
     const args = [...flags, join(root, 'toolgate.js'), '--home', join(root, 'home')];
-    const input = '{"id":1,"method":"ping"}\n';
-    const output = execFileSync(process.execPath, args, {
-      input,
-      stdio: 'pipe',
-      env: { HOME: root },
-    });
-    expect(JSON.parse(String(output))).toEqual({ jsonrpc: '2.0', id: 1, result: {} });
+    const input = '{"id":1,"method":"ping"}\n'.repeat(count);
+    const options = { input, encoding: 'utf8', env: { HOME: root } };
+    const { stdout, stderr, status } = spawnSync(process.execPath, args, options);
+    const valuesIn = (text) =>
+      text
+        .trim()
+        .split('\n')
+        .map((line) => JSON.parse(line));
+    expect(status).toBe(0);
+    expect(valuesIn(stdout)).toEqual(Array(count).fill({ jsonrpc: '2.0', id: 1, result: {} }));
+    // V8 complains here of a flag that it does not know.
+    expect(valuesIn(stderr).map(({ level }) => level)).toEqual(['info']);
   }
   return { shelf, stored, ping };
 }
@@ -62,7 +68,16 @@ test("runs under other flags leave each other's bytecode alone", () => {
   const { stored, ping } = install();
   for (let run = 1; run <= 2; run++) {
     ping();
-    ping('--max-old-space-size=200');
+    ping(['--max-old-space-size=200']);
   }
   expect(new Set(stored().map(runsIn))).toEqual(new Set([2]));
+});
+
+test('a server that gets busy, and so sets a flag, spoils no bytecode', () => {
+  const { stored, ping } = install();
+  ping();
+  const quiet = stored();
+  ping([], BUSY_AFTER);
+  ping();
+  expect(Math.min(...quiet.map(runsIn))).toBeGreaterThan(1);
 });
