@@ -67,6 +67,7 @@ await Promise.all([
       precompile({ config: CONFIG_SCHEMA }),
       oneFirstChunk('src/extension/main.ts'),
       withoutSdkValidator,
+      withDeferredSchemas,
     ],
   }),
   build({

@@ -64,7 +64,8 @@ export function longLogScene({ origin }: Stage): Scene {
         under: 300,
         measure: async (window, editor) => median(await callToSidebar(window, editor)),
       },
-      { title: 'activation', under: 50, measure: activation },
+      { title: 'activation, as reported', under: 50, measure: reportedActivation },
+      { title: 'activation, our own code', under: 50, measure: ownActivation },
     ],
   };
 }
@@ -93,9 +94,31 @@ async function dashboardRead(window: EditorWindow): Promise<number> {
   return ms;
 }
 
-/** As the editor itself reports it. */
-async function activation({ execute, page }: EditorWindow): Promise<number> {
+/** The editor's clock for it also runs while the extensions ahead of ours in the queue load. */
+async function reportedActivation({ execute, page }: EditorWindow): Promise<number> {
   await execute('workbench.action.showRuntimeExtensions');
   const entry = page.locator('.runtime-extensions-editor .extension', { hasText: 'MCP Toolgate' });
   return Number(/(\d+)ms/.exec(await entry.locator('.activation-time').innerText())?.[1]);
+}
+
+/** Loading and `activate`, between the marks that the editor sets around each. */
+function ownActivation({ evaluate }: EditorWindow): Promise<number> {
+  return evaluate((api) => {
+    const id = api.extensions.all.find(({ id }) => id.endsWith('.mcp-toolgate'))?.id;
+    const { MonacoPerformanceMarks } = globalThis as unknown as EditorGlobals;
+    const marks = new Map(
+      MonacoPerformanceMarks.getMarks().map(({ name, startTime }) => [name, startTime]),
+    );
+    return ['LoadExtensionCode', 'ActivateExtension']
+      .map(
+        (step) =>
+          Number(marks.get(`code/extHost/did${step}/${id}`)) -
+          Number(marks.get(`code/extHost/will${step}/${id}`)),
+      )
+      .reduce((sum, ms) => sum + ms);
+  });
+}
+
+interface EditorGlobals {
+  MonacoPerformanceMarks: { getMarks(): { name: string; startTime: number }[] };
 }

@@ -1,7 +1,8 @@
 import { mkdirSync, readFileSync, renameSync, rmdirSync, statSync, writeFileSync } from 'node:fs';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
-import { configWriter, publish } from '../../src/extension/settings/publish.ts';
+import { configWriter } from '../../src/extension/settings/config-writer.ts';
+import { publish } from '../../src/extension/settings/publish.ts';
 import { userValues } from '../../src/extension/settings/user-values.ts';
 import { openConfigFile } from '../../src/store/config-file.ts';
 import { scratchHome } from '../support/home.ts';

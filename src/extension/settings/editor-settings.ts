@@ -44,15 +44,21 @@ export function followEditorSettings(home: Home, globalStorage: Uri): EditorSett
   const values = () => ({ ...userValues(userValue), ...(isPausedIn(home) && { paused: true }) });
 
   const readText = () => readFile(file, 'utf8').catch(() => '');
+  const catchUp = async (ids?: string[]) =>
+    (await import('./lag.ts')).catchUp({ text: readText, value: userValue }, ids);
   let publishedText = '';
   let write: ConfigWriter | undefined;
 
   const publishLatest = () =>
     inTurn(async () => {
-      publishedText = await readText();
       // The validator is a third of the extension, and activation need not wait for it.
-      const { configWriter, publish } = await import('./publish.ts');
-      write ??= configWriter(home);
+      const { publish } = await import('./publish.ts');
+      const { damageIn } = await import('./damage.ts');
+      write ??= (await import('./config-writer.ts')).configWriter(home);
+      const text = await readText();
+      // Until it has read the mended text, the editor has the values that lack a rule.
+      if (damageIn(publishedText).length > 0 && damageIn(text).length === 0) await catchUp();
+      publishedText = text;
       const latest = withEditorProxy(values(), userValue);
       const outcome = await publish(home, latest, publishedText, write);
       showPaused(outcome.paused);
@@ -83,6 +89,8 @@ export function followEditorSettings(home: Home, globalStorage: Uri): EditorSett
 
   async function update(key: string, edit: (value: unknown) => unknown): Promise<void> {
     const id = `${SECTION}.${key}`;
+    // Or the edit of a list would undo what another window has just done to it.
+    await catchUp([id]);
     await inTurn(async () =>
       workspace.getConfiguration().update(id, edit(userValue(id)), ConfigurationTarget.Global),
     );

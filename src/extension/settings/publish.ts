@@ -9,8 +9,6 @@ import { type ConfigWriter, configWriter } from './config-writer.ts';
 import { damageIn } from './damage.ts';
 import type { Values } from './user-values.ts';
 
-export { configWriter };
-
 export interface Published {
   /** Absent while the settings are invalid. */
   config?: Config;

@@ -1,8 +1,8 @@
 import { existsSync, type Stats, statSync } from 'node:fs';
 import { readFile, rm, rmdir } from 'node:fs/promises';
 import { dirname, sep } from 'node:path';
-import writeFile from 'write-file-atomic';
 import type { Config } from '../../config/schema.ts';
+import { replaceFile } from '../held-files.ts';
 import { type Home, makeDirectory, OWNER_ONLY_FILE } from '../home.ts';
 import { needRoom } from '../room.ts';
 import { type Cache, cacheOver, encode, type SharedTier } from './cache.ts';
@@ -37,7 +37,7 @@ function diskTier(home: Home, maxBytes: number): SharedTier {
       }
       needRoom(home.root, bytes.length);
       makeDirectory(dirname(path));
-      await writeFile(path, bytes, { mode: OWNER_ONLY_FILE, fsync: false });
+      await replaceFile(path, bytes, { mode: OWNER_ONLY_FILE, fsync: false });
       return stampOf(statSync(path));
     },
     async remove(path) {
