@@ -41,6 +41,8 @@ export function followEditorSettings(home: Home, globalStorage: Uri): EditorSett
   const showPaused = contextKey('paused');
   const published = observable<Published | undefined>(undefined);
   const inTurn = serial();
+  // A queue of their own, so that a pause does not wait for them.
+  const editsInTurn = serial();
   const values = () => ({ ...userValues(userValue), ...(isPausedIn(home) && { paused: true }) });
 
   const readText = () => readFile(file, 'utf8').catch(() => '');
@@ -89,11 +91,13 @@ export function followEditorSettings(home: Home, globalStorage: Uri): EditorSett
 
   async function update(key: string, edit: (value: unknown) => unknown): Promise<void> {
     const id = `${SECTION}.${key}`;
-    // Or the edit of a list would undo what another window has just done to it.
-    await catchUp([id]);
-    await inTurn(async () =>
-      workspace.getConfiguration().update(id, edit(userValue(id)), ConfigurationTarget.Global),
-    );
+    await editsInTurn(async () => {
+      // Or the edit of a list would undo what another window has just done to it.
+      await catchUp([id]);
+      await inTurn(async () =>
+        workspace.getConfiguration().update(id, edit(userValue(id)), ConfigurationTarget.Global),
+      );
+    });
     await publishLatest();
   }
 
