@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/client';
+import { openNumbered } from '../contract/numbered.ts';
 import type { Fields, Message } from '../contract/peer.ts';
 import { isRecord } from '../schema/json-schema.ts';
 import type { ToolContext } from '../tools/tool.ts';
@@ -20,7 +21,8 @@ const refusal = (message: string) => new ProtocolError(ProtocolErrorCode.MethodN
 export function openAudience(folders: string[], tell: (callerId: string, what: Message) => void) {
   const roots = folders.map((path) => ({ uri: pathToFileURL(path).href, name: basename(path) }));
   /** The open calls, and whether a question can be put to the client by way of each. */
-  const calls = new Map<ToolContext, boolean>();
+  const calls = openNumbered<{ call: ToolContext; canAsk: boolean }>();
+  const openCalls = () => calls.list().map(({ call }) => call);
   const abandoned = new Map<string, number>();
   /** The one caller that it has served. Null once there have been two. */
   let sole: string | null | undefined;
@@ -53,8 +55,9 @@ export function openAudience(folders: string[], tell: (callerId: string, what: M
   }
 
   function onlyCall(): ToolContext {
-    const open = [...calls.keys()];
-    const call = open.findLast((one) => calls.get(one) && !one.signal.aborted) ?? open.at(-1);
+    const open = openCalls();
+    const askable = calls.list().findLast(({ call, canAsk }) => canAsk && !call.signal.aborted);
+    const call = askable?.call ?? open.at(-1);
     if (!call) throw refusal('The client can be asked only during one of its calls.');
     const lingering = [...abandoned]
       .filter(([, until]) => until > performance.now())
@@ -76,26 +79,27 @@ export function openAudience(folders: string[], tell: (callerId: string, what: M
           isRecord(answer) && 'roots' in answer ? chosenRoots(answer) : answer,
         ]),
       ),
-    enter(call: ToolContext, { method }: Message): void {
-      calls.set(call, call.peer !== undefined && method !== 'completion/complete');
+    /** Gives the number to leave by. */
+    enter(call: ToolContext, { method }: Message): number {
       sole = sole === undefined || sole === call.caller.id ? call.caller.id : null;
+      return calls.add({ call, canAsk: call.peer !== undefined && method !== 'completion/complete' });
     },
-    leave(call: ToolContext): void {
-      calls.delete(call);
-      if (!call.signal.aborted) return;
+    leave(seat: number): void {
+      const call = calls.take(seat)?.call;
+      if (!call?.signal.aborted) return;
       for (const [id, until] of abandoned) if (until <= performance.now()) abandoned.delete(id);
       abandoned.set(call.caller.id, performance.now() + ABANDONED_MS);
     },
     /** Answers a request that an old-era server sent. */
     async answer(question: Message, signal: AbortSignal): Promise<Fields> {
       if (question.method === 'roots/list') return { roots };
-      const { input } = await ask(onlyCall(), { input: question }, signal, [...calls.keys()]);
+      const { input } = await ask(onlyCall(), { input: question }, signal, openCalls());
       if (isRecord(input)) return input;
       throw new ProtocolError(ProtocolErrorCode.InternalError, 'The client gave no answer.');
     },
     notify(message: Message): void {
       if (!sole) return;
-      const peer = [...calls.keys()].at(-1)?.peer;
+      const peer = openCalls().at(-1)?.peer;
       if (peer) peer.notify(message);
       else tell(sole, message);
     },

@@ -94,6 +94,7 @@ function isProgress(params: Fields): params is Progress {
 }
 
 /** It means nothing in the old era, and a client of the new one would act on it. */
-function withoutResultType({ resultType: _resultType, ...result }: Fields): Fields {
+function withoutResultType(result: Fields): Fields {
+  if ('resultType' in result) delete result.resultType;
   return result;
 }

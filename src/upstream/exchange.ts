@@ -62,7 +62,7 @@ export async function exchange(
     },
   };
 
-  audience.enter(context, request);
+  const seat = audience.enter(context, request);
   try {
     const ask = connection.offer.era === 'modern' ? askInRounds : askOnce;
     return passable(await ask(connection, request, context, options), connection);
@@ -73,7 +73,7 @@ export async function exchange(
     const { code, message, details } = connection.explain(error);
     throw new Failure(code, ended.aborted ? `${message} ${FATE}` : message, details);
   } finally {
-    audience.leave(context);
+    audience.leave(seat);
   }
 }
 

@@ -89,10 +89,10 @@ export function openFleet(premises: Premises, onChange: () => void) {
     /** Those that have been listed. */
     hosts: (): Hosted[] =>
       [...servers.values()].flatMap(({ key, setting, offer }) => {
-        const callTool: Hosted['callTool'] = async ({ vet, ...params }, context) => {
+        const callTool: Hosted['callTool'] = async (call, context) => {
           const server = current(key);
-          const request = { method: 'tools/call', params };
-          const result = await server.copyFor(context.caller).request(request, context, vet);
+          const request = { method: 'tools/call', params: { name: call.name, arguments: call.arguments } };
+          const result = await server.copyFor(context.caller).request(request, context, call.vet);
           rememberLinks(server, result);
           return result;
         };
