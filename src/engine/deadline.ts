@@ -1,4 +1,4 @@
-import { onAbort } from '../contract/abort.ts';
+import { onAbort, type Signal } from '../contract/abort.ts';
 import { Failure } from '../contract/failure.ts';
 import type { Clock } from '../tools/tool.ts';
 
@@ -10,7 +10,7 @@ export const cancelled = () => new Failure('CANCELLED', 'The client cancelled th
 /** Work that ignores its signal is given up on soon after, so that the caller always gets an answer. */
 export function underDeadline<T>(
   seconds: number,
-  cancel: AbortSignal,
+  cancel: Signal,
   work: (clock: Clock) => Promise<T>,
 ): Promise<T> {
   return new Promise((resolve, reject) => {

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Config } from '../config/schema.ts';
+import type { Signal } from '../contract/abort.ts';
 import type { Caller } from '../contract/caller.ts';
 import { Failure } from '../contract/failure.ts';
 import type { HostedStatus } from '../contract/messages.ts';
@@ -86,7 +87,7 @@ export function openGateway(premises: Premises, onChange: () => void) {
     /** Waits for the unlisted servers that may have one of these tools, or any if none is named. */
     seek(
       config: Config,
-      { caller, signal }: { caller: Caller; signal: AbortSignal },
+      { caller, signal }: { caller: Caller; signal: Signal },
       names: readonly string[] | undefined,
       isFound: () => Promise<boolean>,
     ) {
@@ -142,11 +143,7 @@ export function openGateway(premises: Premises, onChange: () => void) {
     },
 
     /** A registry with the one tool that stands for a request. */
-    async registryFor(
-      config: Config,
-      reading: Reading,
-      call: { caller: Caller; signal: AbortSignal },
-    ) {
+    async registryFor(config: Config, reading: Reading, call: { caller: Caller; signal: Signal }) {
       fleet.follow(config);
       const { caller, signal } = call;
       const visible = () => visibleTo(config, caller);

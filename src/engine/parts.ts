@@ -1,4 +1,5 @@
 import type { Outcome } from '../config/parse.ts';
+import type { Signal } from '../contract/abort.ts';
 import type { Caller } from '../contract/caller.ts';
 import { Failure } from '../contract/failure.ts';
 import type { Fields, Peer } from '../contract/peer.ts';
@@ -16,7 +17,8 @@ import type { Hosting } from './hosting.ts';
 import type { Log } from './log.ts';
 import type { Observer } from './observer.ts';
 
-export interface Call extends Step {
+export interface Call extends Omit<Step, 'signal'> {
+  signal: Signal;
   /** A label for the audit. It grants nothing. */
   client: string;
   caller: Caller;

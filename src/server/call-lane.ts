@@ -15,6 +15,7 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
   type Transport,
 } from '@modelcontextprotocol/server';
+import { Cancellation } from '../contract/abort.ts';
 import { messageOf } from '../contract/failure.ts';
 import { openNumbered } from '../contract/numbered.ts';
 import type { Fields } from '../contract/peer.ts';
@@ -51,24 +52,24 @@ interface Checked {
 }
 
 export function openCallLane(transport: Transport, onError: (error: Error) => void) {
-  const running = openNumbered<{ requestId: RequestId; controller: AbortController }>();
+  const running = openNumbered<{ requestId: RequestId; signal: Cancellation }>();
   let checked: Checked | undefined;
 
   async function serve({ id, params = {} }: JSONRPCRequest, by: Checked, _meta: Request['_meta']) {
     const { server, handler, envelope, signs } = by;
-    const controller = new AbortController();
+    const signal = new Cancellation();
     const related = { relatedRequestId: id };
     const request: Request = {
       method: METHOD,
       _meta,
       envelope,
-      signal: controller.signal,
+      signal,
       requestState: () => undefined,
       notify: (message) => server.notification(message, related),
       send: (question, schema, options) =>
         server.request(question, schema, { ...options, ...related }),
     };
-    const number = running.add({ requestId: id, controller });
+    const number = running.add({ requestId: id, signal });
     let reply: JSONRPCMessage;
     try {
       const result = await handler(METHOD, params, request);
@@ -77,13 +78,13 @@ export function openCallLane(transport: Transport, onError: (error: Error) => vo
       reply = { jsonrpc: '2.0', id, error: toError(error) };
     }
     running.take(number);
-    if (!request.signal.aborted) await transport.send(reply);
+    if (!signal.aborted) await transport.send(reply);
   }
 
   /** Like the SDK, it ends only the latest of the calls that share an id. */
   function cancel(id: unknown): boolean {
     const call = running.list().findLast(({ requestId }) => requestId === id);
-    running.take(call?.id)?.controller.abort();
+    running.take(call?.id)?.signal.abort();
     return call !== undefined;
   }
 
@@ -119,7 +120,7 @@ export function openCallLane(transport: Transport, onError: (error: Error) => vo
 
     close(): void {
       checked = undefined;
-      for (const { controller } of running.list()) controller.abort();
+      for (const { signal } of running.list()) signal.abort();
     },
   };
 }

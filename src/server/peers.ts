@@ -7,7 +7,7 @@ import {
   type Server,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/server';
-import { onAbort, unlessAborted } from '../contract/abort.ts';
+import { Cancellation, onAbort, type Signal, unlessAborted } from '../contract/abort.ts';
 import { ANY_OBJECT } from '../contract/any-object.ts';
 import type { Failure } from '../contract/failure.ts';
 import type { Fields, Message, Peer } from '../contract/peer.ts';
@@ -42,7 +42,7 @@ interface Talk {
   subject: string;
   /** The request that waits for a result, or that last did. */
   request: Request;
-  controller: AbortController;
+  signal: Cancellation;
   outcome?: Outcome;
   rounds: Round[];
   /** Ends the wait of `request`. */
@@ -80,12 +80,7 @@ export function servePeers(server: Server) {
   }
 
   /** `current` gives the request that notifications belong to. */
-  function howFor(
-    first: Request,
-    current: () => Request,
-    signal: AbortSignal,
-    ask: Peer['ask'],
-  ): How {
+  function howFor(first: Request, current: () => Request, signal: Signal, ask: Peer['ask']): How {
     const { progressToken, ...meta } = first._meta ?? {};
     const envelope = envelopeOf(first);
     const declared = envelope?.[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities();
@@ -129,7 +124,7 @@ export function servePeers(server: Server) {
 
   /** Waits for the end of the call, or for its next questions. */
   async function listen(talk: Talk): Promise<Outcome | InputRequired> {
-    const stopWaiting = onAbort(talk.request.signal, () => talk.controller.abort());
+    const stopWaiting = onAbort(talk.request.signal, () => talk.signal.abort());
     let round: Round | undefined;
     while (!talk.outcome && !(round = talk.rounds.shift())) {
       await new Promise<void>((wake) => (talk.wake = wake));
@@ -138,7 +133,7 @@ export function servePeers(server: Server) {
     if (!round) return talk.outcome as Outcome;
 
     const requestState = randomUUID();
-    const timer = setTimeout(() => take(requestState)?.talk.controller.abort(), ANSWER_MS).unref();
+    const timer = setTimeout(() => take(requestState)?.talk.signal.abort(), ANSWER_MS).unref();
     waiting.set(requestState, { talk, round, timer });
     return { resultType: 'input_required', inputRequests: round.questions, requestState };
   }
@@ -176,14 +171,12 @@ export function servePeers(server: Server) {
       const state = request.requestState<string>();
       if (state !== undefined) return resume(state, subject, request);
 
-      const talk: Talk = { subject, request, controller: new AbortController(), rounds: [] };
+      const talk: Talk = { subject, request, signal: new Cancellation(), rounds: [] };
       const ask: Peer['ask'] = (questions, signal) => askNew(talk, questions, signal);
-      void start(howFor(request, () => talk.request, talk.controller.signal, ask)).then(
-        (outcome) => {
-          talk.outcome = outcome;
-          talk.wake?.();
-        },
-      );
+      void start(howFor(request, () => talk.request, talk.signal, ask)).then((outcome) => {
+        talk.outcome = outcome;
+        talk.wake?.();
+      });
       return listen(talk);
     },
 
@@ -196,7 +189,7 @@ export function servePeers(server: Server) {
     },
 
     close(): void {
-      for (const state of waiting.keys()) take(state)?.talk.controller.abort();
+      for (const state of waiting.keys()) take(state)?.talk.signal.abort();
     },
   };
 }

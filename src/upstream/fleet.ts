@@ -1,5 +1,5 @@
 import type { Config } from '../config/schema.ts';
-import { unlessAborted } from '../contract/abort.ts';
+import { type Signal, unlessAborted } from '../contract/abort.ts';
 import { Failure } from '../contract/failure.ts';
 import { settledWithin } from '../store/process/tree.ts';
 import { offersIn } from '../store/servers/offers.ts';
@@ -91,7 +91,10 @@ export function openFleet(premises: Premises, onChange: () => void) {
       [...servers.values()].flatMap(({ key, setting, offer }) => {
         const callTool: Hosted['callTool'] = async (call, context) => {
           const server = current(key);
-          const request = { method: 'tools/call', params: { name: call.name, arguments: call.arguments } };
+          const request = {
+            method: 'tools/call',
+            params: { name: call.name, arguments: call.arguments },
+          };
           const result = await server.copyFor(context.caller).request(request, context, call.vet);
           rememberLinks(server, result);
           return result;
@@ -105,7 +108,7 @@ export function openFleet(premises: Premises, onChange: () => void) {
     },
 
     /** The same, but waits until `isFound`, or for as long as a call to each may take. */
-    async listUntil(among: HostedServer[], isFound: () => Promise<boolean>, signal: AbortSignal) {
+    async listUntil(among: HostedServer[], isFound: () => Promise<boolean>, signal: Signal) {
       const searches = unlisted(among).map(async (server) => {
         const seconds = server.setting.timeout ?? followed?.config.timeout ?? 0;
         await settledWithin(seconds * 1000, discover(server));

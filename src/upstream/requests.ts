@@ -1,3 +1,4 @@
+import type { Signal } from '../contract/abort.ts';
 import type { Caller } from '../contract/caller.ts';
 import { type Fields, type Message, RpcFailure } from '../contract/peer.ts';
 import { formatCount, oneLine } from '../contract/text.ts';
@@ -47,7 +48,7 @@ export async function toolFor(
   fleet: Fleet,
   visible: () => HostedServer[],
   request: Reading,
-  { caller, signal, mayStart }: { caller: Caller; signal: AbortSignal; mayStart: boolean },
+  { caller, signal, mayStart }: { caller: Caller; signal: Signal; mayStart: boolean },
 ): Promise<Tool> {
   const { method, params = {}, until } = request;
   const { name, uri } = aboutOf(request);
