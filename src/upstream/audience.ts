@@ -82,7 +82,10 @@ export function openAudience(folders: string[], tell: (callerId: string, what: M
     /** Gives the number to leave by. */
     enter(call: ToolContext, { method }: Message): number {
       sole = sole === undefined || sole === call.caller.id ? call.caller.id : null;
-      return calls.add({ call, canAsk: call.peer !== undefined && method !== 'completion/complete' });
+      return calls.add({
+        call,
+        canAsk: call.peer !== undefined && method !== 'completion/complete',
+      });
     },
     leave(seat: number): void {
       const call = calls.take(seat)?.call;
