@@ -10,7 +10,7 @@ import { withDeferredSchemas } from './build/sdk-schemas.ts';
 import { withoutSdkValidator } from './build/sdk-validator.ts';
 import { buildSplitCommonJs } from './build/split-commonjs.ts';
 import { bundledSqlite } from './build/sqlite.ts';
-import { withoutUnusedMetrics } from './build/unused-metrics.ts';
+import { withoutUnusedModules } from './build/unused-modules.ts';
 import { bundledWorker } from './build/worker.ts';
 import { recordInputs } from './notices/inputs.ts';
 import { noticesFor } from './notices/notices.ts';
@@ -51,7 +51,7 @@ await Promise.all([
       oneFirstChunk('src/server/stdio/serve.ts'),
       withoutSdkValidator,
       withDeferredSchemas,
-      withoutUnusedMetrics,
+      withoutUnusedModules,
       keyringsBesideChunks,
       bundledWorker(shared),
       bundledSqlite(shared),
