@@ -26,11 +26,16 @@ export type Setup = (clients: number) => Promise<Running>;
 const times = <T>(count: number, make: () => Promise<T>) =>
   Promise.all(Array.from({ length: count }, make));
 
+const BARE_RELAY = join(import.meta.dirname, 'bare-relay.mjs');
+
+export type Transport = 'stdio' | 'http';
+
 /** The ways for clients to reach these servers. */
 export function setups(
   keys: Key[],
+  over: Transport,
   stage: Stage,
-): Record<'direct' | 'stdio' | 'http' | 'hub', Setup> {
+): Record<'direct' | 'bare' | 'ours' | 'hub', Setup> {
   function argsOf(key: Key): string[] {
     if (key === 'many') return echoServer(500).args;
     const script = peerFile(`@modelcontextprotocol/server-${key}/dist/index.js`);
@@ -65,6 +70,17 @@ export function setups(
     return { clients: connected, pids: [pid], close };
   }
 
+  /** `joint` stands between a server's key and its tool's name. */
+  function gateway(onStdio: Launch, onHttp: Launch, joint: string): Setup {
+    const client = prefixing(joint);
+    return async (count) => {
+      if (over === 'http')
+        return service(onHttp, count, (pool) => streamableClient(pool, token).then(client));
+      const sessions = await times(count, () => openSession(onStdio));
+      return { clients: sessions.map(client), ...owning(sessions) };
+    };
+  }
+
   /** mcp-hub listens before its servers are connected. */
   async function hubClient(pool: Pool): Promise<Client> {
     const { body } = await pool.request({ path: '/api/health', method: 'GET' });
@@ -84,14 +100,12 @@ export function setups(
       );
       return { clients, ...owning(groups.flat()) };
     },
-    async stdio(count) {
-      const sessions = await times(count, () => openSession(ours.launch()));
-      return { clients: sessions.map(prefixing('_')), ...owning(sessions) };
-    },
-    http: (count) =>
-      service(ours.launch('serve', '--port', PORT), count, (pool) =>
-        streamableClient(pool, token).then(prefixing('_')),
-      ),
+    bare: gateway(
+      { args: [BARE_RELAY, hubConfig], env },
+      { args: [BARE_RELAY, hubConfig, PORT], env },
+      ' ',
+    ),
+    ours: gateway(ours.launch(), ours.launch('serve', '--port', PORT), '_'),
     hub(count) {
       const args = [peerFile('mcp-hub/dist/cli.js'), '--port', PORT, '--config', hubConfig];
       return service({ args, env }, count, hubClient);

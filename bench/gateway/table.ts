@@ -6,12 +6,12 @@ import { MARKER } from '../records.ts';
 import { megabytesOf } from '../session.ts';
 import type { Stage } from '../stage.ts';
 import { format, JUDGEMENT, judge, printHeading, printRow, type Row } from '../table.ts';
-import { type Client, type Key, type Running, setups } from './setups.ts';
+import { type Client, type Key, type Running, setups, type Transport } from './setups.ts';
 
 /* In front of other servers, beside mcp-hub. */
 
 interface GatewayRow extends Row {
-  over: 'stdio' | 'http';
+  over: Transport;
   servers: Key[];
   clients: number;
   /** The figure with no gateway is taken off the gateways'. */
@@ -99,23 +99,25 @@ const ROWS: GatewayRow[] = [
 
 export async function runGatewayTable(stage: Stage, filter: string): Promise<void> {
   const wanted = ROWS.filter(({ title }) => title.includes(filter));
-  if (wanted.length > 0) printHeading(['no gateway', OURS, 'mcp-hub', ...JUDGEMENT]);
+  if (wanted.length > 0) printHeading(['no gateway', 'bare relay', OURS, 'mcp-hub', ...JUDGEMENT]);
   for (const row of wanted) {
     const [direct = 0, ...gateways] = await compare(row, stage);
-    const [ours = 0, hub = 0] = gateways.map((figure) => figure - (row.isAdded ? direct : 0));
+    const [bare = 0, ours = 0, hub = 0] = gateways.map(
+      (figure) => figure - (row.isAdded ? direct : 0),
+    );
     const figures = new Map(Object.entries({ [OURS]: ours, hub }));
     printRow([
       row.title,
-      ...[row.isAdded ? 0 : direct, ours, hub].map(format),
+      ...[row.isAdded ? 0 : direct, bare, ours, hub].map(format),
       ...judge(row, figures),
     ]);
   }
 }
 
-/** The medians with no gateway, with ours and with mcp-hub, over interleaved rounds. */
+/** The medians with no gateway, the bare relay, ours and mcp-hub, over interleaved rounds. */
 function compare(row: GatewayRow, stage: Stage): Promise<number[]> {
-  const all = setups(row.servers, stage);
-  const trials = [all.direct, all[row.over], all.hub].map((start) => async () => {
+  const all = setups(row.servers, row.over, stage);
+  const trials = [all.direct, all.bare, all.ours, all.hub].map((start) => async () => {
     const started = performance.now();
     const running = await start(row.clients);
     return row.measure(running, performance.now() - started).finally(() => running.close());
