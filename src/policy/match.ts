@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
+import { oncePer } from '../contract/lazy.ts';
 import { type Address, inRange, isIpLiteral, isLocalhost } from './address.ts';
 import type { Rule } from './rule.ts';
 import { hostAndPort, type Target, urlOf } from './target.ts';
@@ -11,7 +12,7 @@ export function matches(rule: Rule, target: Target, address?: Address): boolean 
 
 /** Hosts whose rules are remembered, for each list. */
 const MAX_HOSTS = 256;
-const byList = new WeakMap<readonly Rule[], Map<string, Rule[]>>();
+const hostsOf = oncePer((_rules: readonly Rule[]) => new Map<string, Rule[]>());
 
 /**
  * The rules that cover a target, in their order. Those for other hosts are sorted out once for each
@@ -19,13 +20,13 @@ const byList = new WeakMap<readonly Rule[], Map<string, Rule[]>>();
  */
 export function matching(rules: readonly Rule[], target: Target, address?: Address): Rule[] {
   if (rules.length === 0) return [];
-  const byHost = byList.get(rules) ?? new Map<string, Rule[]>();
+  const byHost = hostsOf(rules);
   const key = `${target.host} ${target.port} ${address?.text}`;
   let near = byHost.get(key);
   if (!near) {
     near = rules.filter((rule) => readsUrl(rule) || matchesHost(rule, target, address));
     if (byHost.size >= MAX_HOSTS) byHost.clear();
-    byList.set(rules, byHost.set(key, near));
+    byHost.set(key, near);
   }
   return near.filter((rule) => matches(rule, target, address));
 }

@@ -1,4 +1,5 @@
 import { type Failure, toFailure } from '../contract/failure.ts';
+import { oncePer } from '../contract/lazy.ts';
 import { isTooDeep } from '../contract/nesting.ts';
 import { type Check, checker } from '../schema/check.ts';
 import { formatProblem } from '../schema/json-schema.ts';
@@ -12,13 +13,9 @@ export interface Prepared {
 
 const MAX_DEPTH = 200;
 
-const checks = new WeakMap<Tool, Check>();
-
-export function checkOf(tool: Tool): Check {
-  const check = tool.check ?? checks.get(tool) ?? checker(tool.name, tool.inputSchema);
-  checks.set(tool, check);
-  return check;
-}
+export const checkOf = oncePer(
+  (tool: Tool): Check => tool.check ?? checker(tool.name, tool.inputSchema),
+);
 
 /** Coerces and validates. Gives a plan, or the reason for none. */
 export function prepare(tool: Tool, given: unknown): Prepared {

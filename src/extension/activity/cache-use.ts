@@ -1,3 +1,4 @@
+import { oncePer } from '../../contract/lazy.ts';
 import { redactText } from '../../policy/redact.ts';
 import type { AuditedCall } from '../../store/audit/record.ts';
 import type { CacheLabel } from '../../store/cache/files.ts';
@@ -12,7 +13,7 @@ export interface Savings {
 /** A call's start and duration are each rounded. */
 const ROUNDING_MS = 2;
 
-const urls = new WeakMap<AuditedCall, string>();
+const urlOf = oncePer(servedUrl);
 
 /** A hit saved what fetching its target took on average. With no such fetch on record, nothing. */
 export function savingsOf(calls: readonly AuditedCall[]): Savings {
@@ -36,8 +37,7 @@ export function hitCounter(calls: readonly AuditedCall[]): (entry: CacheLabel) =
   const ends = new Map<string, number[]>();
   for (const call of calls) {
     if (call.cache !== 'hit') continue;
-    const url = urls.get(call) ?? servedUrl(call);
-    urls.set(call, url);
+    const url = urlOf(call);
     const times = ends.get(url) ?? [];
     times.push(Date.parse(call.time) + (call.waited_ms ?? 0) + (call.duration_ms ?? 0));
     ends.set(url, times);

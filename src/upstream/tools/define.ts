@@ -1,6 +1,6 @@
 import { DEFAULT_RATE } from '../../config/servers.ts';
 import { Failure } from '../../contract/failure.ts';
-import { lazy } from '../../contract/lazy.ts';
+import { lazy, oncePer } from '../../contract/lazy.ts';
 import type { ToolListing } from '../../contract/messages.ts';
 import type { Offer, Offered } from '../../contract/upstream.ts';
 import { isSame } from '../../policy/pins.ts';
@@ -22,6 +22,9 @@ import { screenFor } from './rules.ts';
 const loadCache = lazy(() => import('./cached.ts'));
 const loadOversize = lazy(() => import('./oversize.ts'));
 
+/** The tools of all servers are defined afresh whenever one of them starts. */
+const repairedOnce = oncePer(repaired);
+
 const ANY_OBJECT: ObjectSchema = { type: 'object', properties: {} };
 
 export const howToReview = (key: string) =>
@@ -30,7 +33,7 @@ export const howToReview = (key: string) =>
 /** A tool that the user has accepted, under our name for it. Throws the reason if it is unusable. */
 export function defineHosted(host: Hosted, offered: Offered, name: string): Tool {
   const { key, setting } = host;
-  const listing = { ...repaired(offered), name } as Partial<ToolListing> & { name: string };
+  const listing = { ...repairedOnce(offered), name } as Partial<ToolListing> & { name: string };
   const annotations = { ...ACTS_ON_THE_WORLD, ...listing.annotations };
   const screen = screenFor(host, { name: offered.name, inputSchema: listing.inputSchema });
   let vetted = host.offer;
