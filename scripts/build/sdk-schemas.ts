@@ -9,7 +9,8 @@ const DEFERRED = JSON.stringify(join(import.meta.dirname, 'deferred.ts'));
 /**
  * The SDK builds a zod schema for every message of the protocol as it loads, and all again for an era
  * at the handshake. That would be most of our start-up and of an idle server's heap. With this, each
- * is built at its first use, and those that no code names are left out.
+ * is built at its first use, and those that no code names are left out. They parse alike, but zod's
+ * `toJSONSchema` goes by identity and must not be given one.
  */
 export const withDeferredSchemas: Plugin = {
   name: 'with-deferred-schemas',

@@ -4,6 +4,8 @@
  * Node 22, and leaves out the functions that are compiled at their first call, which are most.
  */
 
+import { BEFORE_NEW_FLAGS } from './flags-event.ts';
+
 // An `import` of these would first copy all their exports, and load the lazy ones.
 const fs = process.getBuiltinModule('node:fs');
 const { createRequire } = process.getBuiltinModule('node:module');
@@ -18,7 +20,6 @@ interface Module {
 interface Unkept {
   script: InstanceType<typeof Script>;
   runs: number;
-  shelf: string;
 }
 type Require = (id: string) => unknown;
 type Wrapper = (module: Module, require: Require, filename: string, directory: string) => void;
@@ -53,8 +54,7 @@ export function loadWithBytecode(file: string): unknown {
     const module = { exports: {} };
     const filename = within(directory, name);
     const source = fs.readFileSync(filename, 'utf8');
-    const shelf = currentShelf();
-    const stored = readBytecode(within(shelf, name));
+    const stored = readBytecode(within(currentShelf(), name));
     const script = new Script(`(function(module,require,__filename,__dirname){${source}\n})`, {
       filename,
       cachedData: stored?.bytecode,
@@ -62,7 +62,7 @@ export function loadWithBytecode(file: string): unknown {
     const runs = stored && !script.cachedDataRejected ? stored.runs : 0;
     if (runs < LEARNING_RUNS) {
       if (unkept.size === 0) setTimeout(keep, KEEP_AFTER_MS).unref();
-      unkept.set(name, { script, runs: runs + 1, shelf });
+      unkept.set(name, { script, runs: runs + 1 });
     }
     modules.set(name, module);
     try {
@@ -76,15 +76,14 @@ export function loadWithBytecode(file: string): unknown {
 
   function keep(): void {
     try {
-      for (const [name, entry] of unkept)
-        if (entry.shelf === currentShelf()) writeBytecode(within(entry.shelf, name), entry);
+      for (const [name, entry] of unkept) writeBytecode(within(currentShelf(), name), entry);
     } catch {
       // An installation that cannot be written to only starts more slowly.
     }
     unkept.clear();
   }
 
-  process.on('exit', keep);
+  process.on('exit', keep).on(BEFORE_NEW_FLAGS, keep);
   return load(paths.basename(file));
 }
 

@@ -1,3 +1,5 @@
+import { BEFORE_NEW_FLAGS } from './flags-event.ts';
+
 /*
  * V8 optimises a function after some thousands of runs, which suits inner loops. Ours run once in a
  * call, so most servers would end before that, at up to half as much time again for each call.
@@ -18,5 +20,7 @@ let messages = 0;
 export function countMessage(): void {
   if (++messages !== BUSY_AFTER) return;
   const flag = EARLY[process.versions.v8.split('.', 2).join('.')];
-  if (flag) process.getBuiltinModule('node:v8').setFlagsFromString(flag);
+  if (!flag) return;
+  (process as NodeJS.EventEmitter).emit(BEFORE_NEW_FLAGS);
+  process.getBuiltinModule('node:v8').setFlagsFromString(flag);
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { TRACES, VALUE } from '../support/secrets.ts';
 import { connectAgent, copyEntry } from './harness/agents.ts';
@@ -324,4 +324,23 @@ test('every control has a name, and the colours follow the theme', async () => {
     await window.screenshot(`settings-${kind}`);
   }
   expect(colours.size).toBe(2);
+});
+
+// Last, since the editor may miss this write.
+test('a broken file that another program mends counts with all its rules', async () => {
+  const path = userSettingsPath(editor.scratch);
+  const whole = JSON.parse(readFileSync(path, 'utf8'));
+  await rewrite('"toolgate.network.deny"', 'toolgate.network.deny');
+  await expect.poll(() => get('/v1/users'), SOON).toMatch(/paused/);
+
+  writeFileSync(path, JSON.stringify({ ...whole, 'toolgate.network.deny': [service.url] }));
+  const answers = [];
+  const ask = async () => answers[answers.push(await get('/v1/users')) - 1];
+  await expect.poll(ask, { ...SOON, interval: 10 }).not.toMatch(/paused/);
+  expect(answers.filter((text) => !text.startsWith('DENIED'))).toEqual([]);
+
+  await window.evaluate((api) =>
+    api.commands.executeCommand('toolgate.openSettings', 'network.deny'),
+  );
+  await button(`Remove ${service.url}`).waitFor();
 });

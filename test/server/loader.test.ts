@@ -73,11 +73,11 @@ test("runs under other flags leave each other's bytecode alone", () => {
   expect(new Set(stored().map(runsIn))).toEqual(new Set([2]));
 });
 
-test('a server that gets busy, and so sets a flag, spoils no bytecode', () => {
+test('a server that gets busy, and so sets a flag, still adds to the bytecode', () => {
   const { stored, ping } = install();
   ping();
   const quiet = stored();
   ping([], BUSY_AFTER);
   ping();
-  expect(Math.min(...quiet.map(runsIn))).toBeGreaterThan(1);
+  expect(Math.min(...quiet.map(runsIn))).toBe(3);
 });

@@ -1,7 +1,7 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { ConfigurationTarget, Uri, workspace } from 'vscode';
+import { ConfigurationTarget, env, UIKind, Uri, workspace } from 'vscode';
 import type { Home } from '../../store/home.ts';
 import { isPausedIn, setPaused } from '../../store/pause.ts';
 import { contextKey } from '../context-key.ts';
@@ -41,26 +41,29 @@ export function followEditorSettings(home: Home, globalStorage: Uri): EditorSett
   const showPaused = contextKey('paused');
   const published = observable<Published | undefined>(undefined);
   const inTurn = serial();
-  // A queue of their own, so that a pause does not wait for them.
-  const editsInTurn = serial();
-  const values = () => ({ ...userValues(userValue), ...(isPausedIn(home) && { paused: true }) });
+  const isDesktopRemote = env.remoteName !== undefined && env.uiKind === UIKind.Desktop;
+  /** What the file said at the last look, which goes before what this window has. */
+  let saved = new Map<string, unknown>();
+  const read = (id: string) => (saved.has(id) ? structuredClone(saved.get(id)) : userValue(id));
+  const values = () => ({ ...userValues(read), ...(isPausedIn(home) && { paused: true }) });
 
   const readText = () => readFile(file, 'utf8').catch(() => '');
-  const catchUp = async (ids?: string[]) =>
-    (await import('./lag.ts')).catchUp({ text: readText, value: userValue }, ids);
   let publishedText = '';
   let write: ConfigWriter | undefined;
+
+  async function look(): Promise<string> {
+    const { savedIn } = await import('./saved-values.ts');
+    const text = await readText();
+    if (!isDesktopRemote) saved = savedIn(text);
+    return text;
+  }
 
   const publishLatest = () =>
     inTurn(async () => {
       // The validator is a third of the extension, and activation need not wait for it.
       const { publish } = await import('./publish.ts');
-      const { damageIn } = await import('./damage.ts');
       write ??= (await import('./config-writer.ts')).configWriter(home);
-      const text = await readText();
-      // Until it has read the mended text, the editor has the values that lack a rule.
-      if (damageIn(publishedText).length > 0 && damageIn(text).length === 0) await catchUp();
-      publishedText = text;
+      publishedText = await look();
       const latest = withEditorProxy(values(), userValue);
       const outcome = await publish(home, latest, publishedText, write);
       showPaused(outcome.paused);
@@ -73,17 +76,18 @@ export function followEditorSettings(home: Home, globalStorage: Uri): EditorSett
       void publishLatest();
   });
 
-  /**
-   * Breaking or mending the syntax need not change a value, and then the editor says nothing.
-   */
-  async function publishIfDamageChanged(): Promise<void> {
-    const { damageIn } = await import('./damage.ts');
-    const damage = damageIn(await readText());
-    if (!isDeepStrictEqual(damage, damageIn(publishedText))) await publishLatest();
+  /** The editor can miss a write, and says nothing of broken syntax that changes no value. */
+  async function publishIfFileChanged(): Promise<void> {
+    const [{ damageIn }, { savedIn }] = await Promise.all([
+      import('./damage.ts'),
+      import('./saved-values.ts'),
+    ]);
+    const ours = (text: string) => [damageIn(text), savedIn(text)];
+    if (!isDeepStrictEqual(ours(await readText()), ours(publishedText))) await publishLatest();
   }
 
   const watched = new Map([
-    [file, () => void publishIfDamageChanged()],
+    [file, () => void publishIfFileChanged()],
     [home.paused, () => void publishLatest()],
   ]);
   for (const [path, listener] of watched)
@@ -91,12 +95,9 @@ export function followEditorSettings(home: Home, globalStorage: Uri): EditorSett
 
   async function update(key: string, edit: (value: unknown) => unknown): Promise<void> {
     const id = `${SECTION}.${key}`;
-    await editsInTurn(async () => {
-      // Or the edit of a list would undo what another window has just done to it.
-      await catchUp([id]);
-      await inTurn(async () =>
-        workspace.getConfiguration().update(id, edit(userValue(id)), ConfigurationTarget.Global),
-      );
+    await inTurn(async () => {
+      await look();
+      await workspace.getConfiguration().update(id, edit(read(id)), ConfigurationTarget.Global);
     });
     await publishLatest();
   }
@@ -105,7 +106,7 @@ export function followEditorSettings(home: Home, globalStorage: Uri): EditorSett
     published,
     publish: publishLatest,
     values,
-    typed: (key) => userValue(`${SECTION}.${key}`),
+    typed: (key) => read(`${SECTION}.${key}`),
     update,
     append: (key, item) =>
       update(key, (typed) => {
